@@ -65,8 +65,8 @@ func (u *uplink) transmit(imp *Impairment, now time.Duration, size int) (sent ti
 	if start-now > cmp.Or(imp.Queue, defaultQueue) {
 		return 0, false
 	}
-	bits := time.Duration(size+HeaderBytes) * 8
-	u.freeAt = start + bits*time.Second/time.Duration(imp.Bandwidth)
+	bits := int64(size+HeaderBytes) * 8
+	u.freeAt = start + time.Duration(bits*int64(time.Second)/int64(imp.Bandwidth))
 	return u.freeAt, true
 }
 
