@@ -1,0 +1,235 @@
+package discovery
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// search is one Browser's interest.
+type search struct {
+	room    protocol.RoomName // empty: all
+	started time.Time
+	settled bool
+	changed chan struct{}
+}
+
+func (s *search) wants(room protocol.RoomName) bool { return s.room == "" || s.room == room }
+
+// querySchedule paces the browse question on one path.
+type querySchedule struct {
+	sent, due time.Time
+	gap       time.Duration
+}
+
+func (n *node) startSearch(now time.Time, room protocol.RoomName) *search {
+	s := &search{room: room, started: now, changed: make(chan struct{}, 1)}
+	n.searches = append(n.searches, s)
+	if room != "" {
+		addCount(n.cache.reserved, room, 1)
+	}
+	if len(n.members(now, s)) > 0 {
+		s.changed <- struct{}{}
+	}
+	n.freshSince = now
+	for _, q := range n.queries {
+		q.due, q.gap = later(now, q.sent.Add(burstGap)), firstQueryGap
+	}
+	n.wakeBy(now)
+	return s
+}
+
+func (n *node) endSearch(s *search) {
+	n.searches = slices.DeleteFunc(n.searches, func(other *search) bool { return other == s })
+	if s.room != "" {
+		addCount(n.cache.reserved, s.room, -1)
+	}
+}
+
+// learn takes each member whose SRV and TXT are both in a response.
+func (n *node) learn(now time.Time, via path, p *packet) {
+	if len(n.searches) == 0 {
+		return
+	}
+	for i := range p.records {
+		switch r := &p.records[i]; {
+		case r.kind == dns.TypePTR && r.ttl == 0 && r.name == serviceName:
+			n.cache.depart(now, r.target, n.notify)
+		case r.kind != dns.TypeSRV || n.localNames[r.name] != nil:
+		case r.ttl == 0:
+			n.cache.depart(now, r.name, n.notify)
+		case r.port != 0 && isInstance(r.name):
+			n.learnMember(now, via, p, r)
+		}
+	}
+}
+
+func (n *node) learnMember(now time.Time, via path, p *packet, srv *record) {
+	txt := p.find(dns.TypeTXT, srv.name)
+	if txt == nil || txt.ttl == 0 {
+		return
+	}
+	ad, ok := parseTXT(txt.txt)
+	if !ok {
+		return
+	}
+	ad.port = srv.port
+	addrs := make([]netip.Addr, 0, maxAddrs)
+	for i := range p.records {
+		r := &p.records[i]
+		if r.name == srv.target && r.ttl > 0 && len(addrs) < maxAddrs && via.link.contains(r.addr) {
+			addrs = append(addrs, via.link.zoned(r.addr))
+		}
+	}
+	n.cache.hear(now, via, srv.name, ad, addrs, n.notify)
+	n.wakeBy(now.Add(overdue))
+}
+
+// heardOn is when a member's records last crossed the path's link: for a
+// multicast path, by multicast. It is zero if that was before the newest search.
+func (n *node) heardOn(p path, instance string) (heard time.Time) {
+	if self := n.localNames[instance]; self != nil {
+		for m := range mediumCount {
+			if s := self.answers[path{p.link, m}]; s != nil && (m != broadcast || p.medium == broadcast) {
+				heard = later(heard, s.sent)
+			}
+		}
+		return heard
+	}
+	e := n.cache.byName[instance]
+	if e == nil || e.sighting(p.link) == nil {
+		return time.Time{}
+	}
+	if heard = e.sighting(p.link).byMulticast; p.medium == broadcast {
+		heard = e.sighting(p.link).heard
+	}
+	if heard.Before(n.freshSince) {
+		return time.Time{}
+	}
+	return heard
+}
+
+func (m medium) knownFor() time.Duration {
+	if m == broadcast {
+		return knownByBroadcast
+	}
+	return knownByMulticast
+}
+
+// ask sends the browse question with the members that need not answer it.
+func (n *node) ask(now time.Time, p path, otherPort bool) {
+	var known []knownAnswer
+	consider := func(instance string, heard time.Time) {
+		if age := now.Sub(heard); age < p.medium.knownFor() {
+			known = append(known, knownAnswer{instance, recordTTL - uint32(age/time.Second)})
+		}
+	}
+	for _, self := range n.locals {
+		if otherPort {
+			consider(self.instance, now) // its answer would reach only this process
+		} else {
+			consider(self.instance, n.heardOn(p, self.instance))
+		}
+	}
+	for _, e := range n.cache.entries {
+		consider(e.instance, n.heardOn(p, e.instance))
+	}
+	slices.SortStableFunc(known, func(a, b knownAnswer) int { return cmp.Compare(b.ttl, a.ttl) })
+	n.send(p, otherPort, packQuery(packetID(p, otherPort), known))
+}
+
+func (n *node) sendQueries(now time.Time) {
+	for _, p := range n.paths {
+		q := n.queries[p]
+		if !q.due.After(now) {
+			n.ask(now, p, p.portless())
+			q.sent, q.due, q.gap = now, now.Add(q.gap+n.jitter(queryJitter)), queryGap
+		}
+		n.wakeBy(q.due)
+	}
+}
+
+// overhear lets another's questions stand for ours: RFC 6762, section 7.3.
+func (n *node) overhear(now time.Time, via path, p *packet) {
+	for _, q := range p.questions {
+		if e := n.cache.byName[q.Name]; e != nil && q.Qtype == dns.TypeANY && now.Sub(e.heard) < insistAfter {
+			e.chased = now
+		}
+	}
+	q := n.queries[via]
+	if q == nil || q.gap == firstQueryGap || now.Sub(q.sent) < firstQueryGap || !slices.Contains(p.questions, browseQuestion) {
+		return
+	}
+	for i := range p.records {
+		if r := &p.records[i]; r.isKnownAnswer() && now.Sub(n.heardOn(via, r.target)) > via.medium.knownFor()+queryJitter {
+			return // it silences a member that we need to hear
+		}
+	}
+	q.due = now.Add(queryGap + n.jitter(queryJitter))
+}
+
+// sendBurst asks faster than RFC 6762 allows while a search is new, since
+// questions from another port are answered at once, and so outrun loss.
+func (n *node) sendBurst(now time.Time) {
+	if !slices.ContainsFunc(n.searches, func(s *search) bool { return n.bursting(now, s) }) {
+		return
+	}
+	if !n.nextBurst.After(now) {
+		n.nextBurst = now.Add(burstGap)
+		for _, p := range n.paths {
+			first := n.queries[p].sent.Equal(now)
+			if p.medium == broadcast && !first && !p.portless() {
+				n.ask(now, p, false) // firewalls drop the replies to the other port
+			}
+			if p == p.link.paths()[0] || p.medium == broadcast && !first {
+				n.ask(now, p, true)
+			}
+		}
+	}
+	n.wakeBy(n.nextBurst)
+}
+
+func (n *node) bursting(now time.Time, s *search) bool {
+	if s.settled || now.Sub(s.started) >= listenTime {
+		return false
+	}
+	found := 0
+	for _, e := range n.cache.entries {
+		if e.room == s.room && !e.heard.Before(s.started) {
+			found++
+		}
+	}
+	return found < burstEnough
+}
+
+// chaseOverdue asks by name for members whose answers were lost, before they expire.
+func (n *node) chaseOverdue(now time.Time) {
+	var chased []*entry
+	for _, e := range n.cache.entries {
+		if !slices.ContainsFunc(n.searches, func(s *search) bool { return s.wants(e.room) }) {
+			continue
+		}
+		// Those that are nearly due share the packet.
+		due := later(e.heard.Add(overdue), e.chased.Add(chaseGap))
+		if due.Sub(now) < chaseGap/2 {
+			e.chased, due = now, now.Add(chaseGap)
+			chased = append(chased, e)
+		}
+		n.wakeBy(due)
+		n.wakeBy(e.heard.Add(lifetime))
+	}
+	for _, p := range n.paths {
+		var instances []string
+		for _, e := range chased {
+			if e.sighting(p.link) != nil {
+				instances = append(instances, e.instance)
+			}
+		}
+		n.send(p, p.portless(), packChase(packetID(p, p.portless()), instances))
+	}
+}
