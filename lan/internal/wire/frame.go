@@ -1,0 +1,177 @@
+package wire
+
+import "github.com/isle-lan/isle-lan/protocol"
+
+const (
+	stateHeaderSize      = 8
+	shortStateHeaderSize = 3
+	// MaxStateBody is the largest STATE body with its extra bytes.
+	MaxStateBody = protocol.StateSize + protocol.MaxExtraBytes
+	// AckSpan is how many packets before the largest an ACK speaks of.
+	AckSpan = 64
+)
+
+func (f Frame) wellFormed() bool {
+	size := len(f.Body)
+	switch f.Type {
+	case FrameAck:
+		return 2 <= size && size <= 2+AckSpan/8
+	case FrameState:
+		return stateBodyFits(size - stateHeaderSize)
+	case FrameShortState:
+		return stateBodyFits(size - shortStateHeaderSize)
+	case FramePart, FrameMessage, FrameControl:
+		return 2 < size && size <= 2+MaxSegment
+	case FrameClose:
+		return size >= 1
+	case FrameForward, FrameForwarded:
+		return size > 4
+	default:
+		return true
+	}
+}
+
+func stateBodyFits(size int) bool { return protocol.StateSize <= size && size <= MaxStateBody }
+
+// Ack says which packets have arrived.
+type Ack struct {
+	Largest uint16 // the low bits of the newest packet's number
+	Missing uint64 // bit i is set if the packet i+1 before it has not arrived
+}
+
+// Ack adds an ACK.
+func (b *Builder) Ack(a Ack) {
+	b.begin(FrameAck, false)
+	b.bytes = le.AppendUint16(b.bytes, a.Largest)
+	for missing := a.Missing; missing != 0; missing >>= 8 {
+		b.bytes = append(b.bytes, byte(missing))
+	}
+}
+
+// Ack reads an ACK.
+func (f Frame) Ack() Ack {
+	var missing [8]byte
+	copy(missing[:], f.Body[2:])
+	return Ack{Largest: le.Uint16(f.Body), Missing: le.Uint64(missing[:])}
+}
+
+// Millis is a sender's clock in milliseconds. It wraps.
+type Millis uint32
+
+// Stamp says which state this is and when it was sent.
+type Stamp struct {
+	Sequence protocol.Sequence
+	Clock    Millis
+}
+
+// Near reports whether s can be sent short to a receiver that has base, or any
+// state between the two.
+func (s Stamp) Near(base Stamp) bool {
+	return s.Sequence-base.Sequence <= 0xFF && s.Clock-base.Clock <= 0xFFFF
+}
+
+// State is a stamped STATE body with its extra bytes.
+type State struct {
+	Stamp
+	Body []byte
+}
+
+func (s State) appendTo(b []byte) []byte {
+	return append(le.AppendUint32(le.AppendUint32(b, uint32(s.Sequence)), uint32(s.Clock)), s.Body...)
+}
+
+func (r *reader) state() State {
+	s := State{Stamp: Stamp{Sequence: protocol.Sequence(r.u32()), Clock: Millis(r.u32())}}
+	s.Body = r.rest
+	r.require(stateBodyFits(len(s.Body)))
+	return s
+}
+
+// State adds a STATE, with only the low bits of its stamp if short is set.
+func (b *Builder) State(s State, short, wantsAck bool) {
+	if !short {
+		b.begin(FrameState, wantsAck)
+		b.bytes = s.appendTo(b.bytes)
+		return
+	}
+	b.begin(FrameShortState, wantsAck)
+	b.bytes = append(le.AppendUint16(append(b.bytes, byte(s.Sequence)), uint16(s.Clock)), s.Body...)
+}
+
+// State reads a STATE. A short one counts on from previous.
+func (f Frame) State(previous Stamp) State {
+	r := reader{rest: f.Body}
+	if f.Type == FrameState {
+		return r.state()
+	}
+	previous.Sequence += protocol.Sequence(r.u8() - uint8(previous.Sequence))
+	previous.Clock += Millis(r.u16() - uint16(previous.Clock))
+	return State{Stamp: previous, Body: r.rest}
+}
+
+// SegmentNumber counts the segments of a stream. It wraps.
+type SegmentNumber uint16
+
+// Segment is a piece of a stream.
+type Segment struct {
+	Type   FrameType // FramePart, FrameMessage or FrameControl
+	Number SegmentNumber
+	Data   []byte
+}
+
+// Segment adds a segment.
+func (b *Builder) Segment(s Segment) {
+	b.begin(s.Type, true)
+	b.bytes = append(le.AppendUint16(b.bytes, uint16(s.Number)), s.Data...)
+}
+
+// Segment reads a PART, a MESSAGE or a CONTROL.
+func (f Frame) Segment() Segment {
+	return Segment{Type: f.Type, Number: SegmentNumber(le.Uint16(f.Body)), Data: f.Body[2:]}
+}
+
+// Ping adds a PING, padded so that a CHALLENGE in reply is no larger.
+func (b *Builder) Ping() {
+	b.begin(FramePing, true)
+	b.bytes = padTo(b.bytes, ChallengeSize)
+}
+
+// Reason says why a member left or a link ended.
+type Reason uint8
+
+// The reasons. A receiver takes any other value as Broken.
+const (
+	Left Reason = iota + 1
+	Timeout
+	Overflow
+	Full
+	Broken
+)
+
+func parseReason(b byte) Reason {
+	if r := Reason(b); Left <= r && r < Broken {
+		return r
+	}
+	return Broken
+}
+
+// Close adds a CLOSE.
+func (b *Builder) Close(why Reason) {
+	b.begin(FrameClose, false)
+	b.bytes = append(b.bytes, byte(why))
+}
+
+// Reason reads a CLOSE.
+func (f Frame) Reason() Reason { return parseReason(f.Body[0]) }
+
+// Detour adds a FORWARD, which asks the receiver to pass datagram on to member,
+// or a FORWARDED, which passes on one that came from member.
+func (b *Builder) Detour(t FrameType, member protocol.MemberID, datagram []byte) {
+	b.begin(t, false)
+	b.bytes = append(le.AppendUint32(b.bytes, uint32(member)), datagram...)
+}
+
+// Detour reads a FORWARD or a FORWARDED.
+func (f Frame) Detour() (member protocol.MemberID, datagram []byte) {
+	return protocol.MemberID(le.Uint32(f.Body)), f.Body[4:]
+}
