@@ -1,0 +1,41 @@
+package link
+
+import "time"
+
+// roundTrip estimates as RFC 6298 does, and keeps the least recent sample to
+// tell a queue from a long path.
+type roundTrip struct {
+	measured          bool
+	smoothed, spread  time.Duration
+	base, periodLeast time.Duration
+	periodEnd         time.Duration
+}
+
+func (r *roundTrip) add(now, sample time.Duration) {
+	if !r.measured {
+		*r = roundTrip{measured: true, smoothed: sample, spread: sample / 2, base: sample, periodLeast: sample}
+	}
+	r.spread += ((r.smoothed - sample).Abs() - r.spread) / 4
+	r.smoothed += (sample - r.smoothed) / 8
+	if now >= r.periodEnd {
+		r.base, r.periodLeast, r.periodEnd = r.periodLeast, sample, now+baseTripPeriod
+	}
+	r.base, r.periodLeast = min(r.base, sample), min(r.periodLeast, sample)
+}
+
+// late is the age at which a packet that a later one overtook counts as lost.
+func (r *roundTrip) late() time.Duration {
+	if !r.measured {
+		return firstResend
+	}
+	return r.smoothed + max(4*r.spread, r.smoothed/4)
+}
+
+// timeout is the wait for an ack when nothing else hints at loss.
+func (r *roundTrip) timeout() time.Duration {
+	return max(resendFloor, r.late(), r.smoothed+resendFloor/2)
+}
+
+func (r *roundTrip) growing() bool { return r.smoothed > r.base+queueDelay }
+
+func (r *roundTrip) congested() bool { return r.growing() || r.smoothed > hopelessTrip }

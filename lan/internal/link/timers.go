@@ -1,0 +1,60 @@
+package link
+
+import (
+	"math"
+	"time"
+)
+
+// Never is the deadline of a timer that is not running.
+const Never = time.Duration(math.MaxInt64)
+
+// Every timer and limit of a link. None is part of the wire format.
+const (
+	// resendFloor is about what an operating system's timers can keep to.
+	resendFloor = 2 * time.Millisecond
+	// resendCeiling bounds the wait after a blackout ends.
+	resendCeiling = 100 * time.Millisecond
+	// firstResend applies until a round trip has been measured.
+	firstResend = 10 * time.Millisecond
+	// Silence on a clean link is more often a busy receiver than loss, so it
+	// gets fewer tries before the back-off starts.
+	quickTriesClean = 2
+	quickTriesLossy = 8
+
+	// lossMemory is how long one lost packet keeps STATE repair on.
+	lossMemory = 20 * time.Second
+	// maxRepairs bounds the resends of one state.
+	maxRepairs = 6
+
+	// queueDelay is how far the round trip may grow before it means congestion.
+	// Bad Wi-Fi alone moves it by less.
+	queueDelay = 30 * time.Millisecond
+	// hopelessTrip is a round trip at which the next state beats any repair.
+	hopelessTrip = 60 * time.Millisecond
+	// baseTripPeriod is how often the least round trip is learnt anew.
+	baseTripPeriod = 10 * time.Second
+
+	// askInterval is how often a state asks for an ack on a clean link.
+	askInterval = 900 * time.Millisecond
+	// idleInterval is a little over the gap between a still player's states.
+	idleInterval = 600 * time.Millisecond
+	// pingInterval keeps the round trip measured when only acks are sent.
+	pingInterval = 1500 * time.Millisecond
+	// pingRetry is the least wait before asking again for an ack that is owed.
+	pingRetry = 25 * time.Millisecond
+	// stallTime without progress marks a stream as stuck rather than slow.
+	stallTime = 250 * time.Millisecond
+
+	// Window is how many segments a link holds out of order.
+	Window = 256
+	// Bounds on the unacknowledged bytes, in full segments.
+	minFlight   = 2
+	firstFlight = 32
+	maxFlight   = 64
+	// maxAwaited bounds the packets remembered until their ack.
+	maxAwaited = 256
+	// maxPacketJump is the largest step forward that a packet number may take.
+	maxPacketJump = 1 << 14
+	// entryCost stands for an entry's bookkeeping, so that tiny ones count too.
+	entryCost = 64
+)
