@@ -1,0 +1,55 @@
+package room
+
+import (
+	"net/netip"
+
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// Output takes what a room produces. It must not call back into the room, and
+// must copy what it keeps, except for an event's Data.
+type Output interface {
+	Send(to netip.AddrPort, datagram []byte)
+	Event(e *Event)
+}
+
+// EventKind says which fields of an Event count.
+type EventKind uint8
+
+// The events. The last three are about this member itself.
+const (
+	Arrived EventKind = iota + 1
+	Joined
+	State
+	Message
+	Left
+	HostChanged
+	Ready   // joining has succeeded
+	Warning // something that a player should hear of; the room goes on
+	Ended   // the last event; Err says whether leaving finished
+)
+
+// Event is something that happened in the room.
+type Event struct {
+	Kind    EventKind
+	Member  protocol.MemberID
+	Guest   bool            // Arrived
+	Player  protocol.Player // Joined
+	State   protocol.State  // State
+	Stamp   wire.Stamp      // State
+	Extra   []byte          // State
+	Channel wire.Channel    // Message
+	Data    []byte          // Message
+	Mail    bool            // Message: it was addressed to the host
+	Reason  wire.Reason     // Left
+	Term    wire.Term       // HostChanged
+	Err     error           // Warning, Ended
+}
+
+// emit passes e through a field, so that it does not escape to the heap.
+func (r *Room) emit(e Event) {
+	r.event = e
+	r.out.Event(&r.event)
+	r.event = Event{}
+}
