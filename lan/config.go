@@ -1,0 +1,107 @@
+package lan
+
+import (
+	"cmp"
+	crand "crypto/rand"
+	"fmt"
+	"hash/fnv"
+	"log/slog"
+	"math/rand/v2"
+	"net"
+
+	"github.com/isle-lan/isle-lan/lan/internal/room"
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// Channel keeps one kind of message apart from the others. A message goes only
+// to members that use its channel. Programs may use 0 to 239; the rest are kept
+// for this module's own packages.
+type Channel uint8
+
+// DefaultChannel is the one channel of a member whose config names none.
+const DefaultChannel Channel = 0
+
+// Config says how to join. The zero Config works.
+type Config struct {
+	// Player is sent as this member's JOIN. Without an actor there is no JOIN
+	// until SetPlayer or the first SendState gives one.
+	Player protocol.Player
+	// Guest marks a member that has no world to offer. It is host only while
+	// every member is a guest.
+	Guest bool
+	// MaxMembers is 2 to 64, or 0 for 16. Only the founder's counts.
+	MaxMembers int
+	// Fingerprint names the game and build. Only equal ones play together.
+	Fingerprint string
+	// Channels are all the channels that this member sends and receives on.
+	Channels []Channel
+
+	// Interfaces limits discovery to the named interfaces. With only the
+	// loopback device, no traffic leaves the machine.
+	Interfaces []string
+	// Peers are further places to look for the room, as HOST or HOST:PORT. One
+	// that is silent is asked again for as long as the session lasts.
+	Peers []string
+	// Port is the UDP port, or 0 for the first free of 19970 to 19979, then any.
+	Port uint16
+	// Conn replaces the session's own socket. Its addresses must be
+	// *net.UDPAddr. The session closes it, also when Join fails.
+	Conn net.PacketConn
+	// NoDiscovery switches mDNS off, which leaves Peers.
+	NoDiscovery bool
+	// NoRepair switches off the resending of lost states.
+	NoRepair bool
+
+	// Logger hears of trouble that does not end the session, such as a member
+	// behind a firewall, at the level Warn. Nil is silent.
+	Logger *slog.Logger
+}
+
+func (c *Config) logger() *slog.Logger { return cmp.Or(c.Logger, slog.New(slog.DiscardHandler)) }
+
+func (c *Config) roomConfig(name string) (room.Config, error) {
+	roomName, err := protocol.ParseRoomName(name)
+	if err != nil {
+		return room.Config{}, err
+	}
+	if err := c.check(); err != nil {
+		return room.Config{}, err
+	}
+	var seed [32]byte
+	_, _ = crand.Read(seed[:]) // documented never to fail
+	cfg := room.Config{
+		Name: roomName, Fingerprint: hashFingerprint(c.Fingerprint), Guest: c.Guest,
+		MaxMembers: cmp.Or(c.MaxMembers, protocol.DefaultMembers), MaxMessage: protocol.MaxMessageBytes,
+		Repair: !c.NoRepair, Random: rand.NewChaCha8(seed).Uint64,
+	}
+	for !cfg.ID.Valid() {
+		cfg.ID = protocol.MemberID(cfg.Random())
+	}
+	if len(c.Channels) == 0 {
+		cfg.Channels.Add(wire.Channel(DefaultChannel))
+	}
+	for _, channel := range c.Channels {
+		cfg.Channels.Add(wire.Channel(channel))
+	}
+	return cfg, nil
+}
+
+func (c *Config) check() error {
+	if n := c.MaxMembers; n != 0 && (n < protocol.MinMembers || n > protocol.MaxMembers) {
+		return fmt.Errorf("a room cannot hold %d members: use %d to %d", n, protocol.MinMembers, protocol.MaxMembers)
+	}
+	if c.Player.Actor == 0 {
+		return protocol.CheckPlayerName(c.Player.Name)
+	}
+	return c.Player.Check()
+}
+
+func hashFingerprint(text string) wire.Fingerprint {
+	if text == "" {
+		return 0
+	}
+	h := fnv.New64a()
+	_, _ = h.Write([]byte(text)) // a hash takes everything
+	return wire.Fingerprint(h.Sum64())
+}

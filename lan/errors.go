@@ -1,0 +1,37 @@
+package lan
+
+import "github.com/isle-lan/isle-lan/lan/internal/room"
+
+// Why [Join] was refused, for [errors.Is]. The error's text says what to do.
+var (
+	// ErrRoomFull can also end a session later, when two rooms merge.
+	ErrRoomFull = room.ErrFull
+	// ErrVersion means that the room speaks another version of the wire format.
+	ErrVersion = room.ErrVersion
+	// ErrFingerprint means that the room has another [Config.Fingerprint].
+	ErrFingerprint = room.ErrFingerprint
+	// ErrUnreachable means that the room is advertised but does not answer.
+	ErrUnreachable = room.ErrUnreachable
+)
+
+// How a session ends.
+var (
+	// ErrClosed follows [Session.Close].
+	ErrClosed = room.ErrClosed
+	// ErrOverflow means that 4 MiB of events were left unread.
+	ErrOverflow = room.ErrOverflow
+	// ErrUnfinished comes from [Session.Close] if a member did not confirm the leave.
+	ErrUnfinished = room.ErrUnfinished
+)
+
+// Why nothing was sent. The session goes on.
+var (
+	// ErrBusy means that earlier messages still fill a link. [Session.SendWait] waits instead.
+	ErrBusy = room.ErrBusy
+	// ErrTooLarge is over 1 MiB, or over the limit that a recipient announced.
+	ErrTooLarge = room.ErrTooLarge
+	// ErrNoMember is a recipient that is not in the room.
+	ErrNoMember = room.ErrNoMember
+	// ErrChannel is a channel that this member, or the one recipient, does not use.
+	ErrChannel = room.ErrChannel
+)

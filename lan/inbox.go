@@ -1,0 +1,118 @@
+package lan
+
+import (
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan/internal/room"
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+const (
+	maxUnread = 4 << 20
+	// eventCost stands for an event's own size, so that empty ones count too.
+	eventCost = 64
+)
+
+// inbox holds the unread events. A member has at most one state in it: a newer
+// one takes the place of the older.
+type inbox struct {
+	entries []inboxEntry
+	head    int
+	bytes   int
+	states  map[protocol.MemberID]*stateSlot
+}
+
+// inboxEntry is an event without the bulk that few kinds need.
+type inboxEntry struct {
+	kind    room.EventKind
+	flag    bool // Guest or ToHost
+	channel wire.Channel
+	reason  wire.Reason
+	member  protocol.MemberID
+	term    wire.Term
+	at      time.Duration
+	data    []byte
+	player  *protocol.Player
+	slot    *stateSlot
+}
+
+type stateSlot struct {
+	unread bool
+	at     time.Duration
+	stamp  wire.Stamp
+	state  protocol.State
+	extra  protocol.Extra
+}
+
+func (b *inbox) full() bool { return b.bytes >= maxUnread }
+
+func (b *inbox) put(e *room.Event, now time.Duration) {
+	entry := inboxEntry{
+		kind: e.Kind, flag: e.Guest || e.Mail, channel: e.Channel, reason: e.Reason,
+		member: e.Member, term: e.Term, at: now, data: e.Data,
+	}
+	switch e.Kind {
+	case room.State:
+		if entry.slot = b.keepState(e, now); entry.slot == nil {
+			return
+		}
+	case room.Joined:
+		entry.player = &protocol.Player{Actor: e.Player.Actor, Name: e.Player.DisplayName()}
+	case room.Left:
+		delete(b.states, e.Member)
+	default:
+	}
+	if b.head > 0 && b.head >= len(b.entries)/2 {
+		kept := copy(b.entries, b.entries[b.head:])
+		clear(b.entries[kept:])
+		b.entries, b.head = b.entries[:kept], 0
+	}
+	b.entries = append(b.entries, entry)
+	b.bytes += eventCost + len(entry.data)
+}
+
+// keepState returns the member's slot, unless that is in the queue already.
+func (b *inbox) keepState(e *room.Event, now time.Duration) *stateSlot {
+	slot := b.states[e.Member]
+	if slot == nil {
+		slot = &stateSlot{}
+		b.states[e.Member] = slot
+	}
+	slot.at, slot.stamp, slot.state = now, e.Stamp, e.State
+	slot.extra, _ = protocol.MakeExtra(e.Extra) // the wire format allows no more
+	if slot.unread {
+		return nil
+	}
+	slot.unread = true
+	return slot
+}
+
+func (b *inbox) empty() bool { return b.head == len(b.entries) }
+
+// take moves the oldest event to e. The inbox must not be empty.
+func (b *inbox) take(e *Event, start time.Time) wire.Term {
+	entry := b.entries[b.head]
+	b.entries[b.head] = inboxEntry{}
+	b.head++
+	b.bytes -= eventCost + len(entry.data)
+
+	e.Kind, e.Member = EventKind(entry.kind), entry.member
+	switch entry.kind {
+	case room.Arrived:
+		e.Guest = entry.flag
+	case room.Joined:
+		e.Player = *entry.player
+	case room.State:
+		slot := entry.slot
+		slot.unread, entry.at = false, slot.at
+		e.State, e.Extra, e.Sequence = slot.state, slot.extra, slot.stamp.Sequence
+		e.Clock = time.Duration(slot.stamp.Clock) * time.Millisecond
+	case room.Message:
+		e.Channel, e.Data, e.ToHost = Channel(entry.channel), entry.data, entry.flag
+	default:
+		e.Reason = Reason(entry.reason)
+	}
+	e.At = start.Add(entry.at)
+	return entry.term
+}

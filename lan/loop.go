@@ -1,0 +1,128 @@
+package lan
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan/internal/link"
+	"github.com/isle-lan/isle-lan/lan/internal/room"
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+)
+
+// There is no goroutine between a caller and the socket: the reader, the timer
+// and every method drive the room themselves, between lock and unlock.
+func (s *Session) lock() {
+	s.mu.Lock()
+	s.now = time.Since(s.start)
+}
+
+// unlock does what the room asked for while it was locked.
+func (s *Session) unlock() {
+	if s.overflowed {
+		s.overflowed = false
+		s.room.Leave(s.now, wire.Overflow, fmt.Errorf("%w: 4 MiB of events were not read; call Poll or Next more often", ErrOverflow))
+	}
+	s.socket.flush()
+	// A later deadline can wait for the timer to fire, which is cheaper than moving it.
+	if deadline := s.room.Deadline(); deadline < s.timerAt {
+		s.timerAt = deadline
+		s.timer.Reset(deadline - s.now)
+	}
+	if s.room.Cause() != nil {
+		s.stopAlive()
+	}
+	s.mu.Unlock()
+}
+
+func (s *Session) tick() {
+	s.lock()
+	defer s.unlock()
+	s.timerAt = link.Never
+	s.room.Tick(s.now)
+	s.wakeSenders()
+}
+
+func (s *Session) wakeSenders() {
+	if s.progress != nil {
+		close(s.progress)
+		s.progress = nil
+	}
+}
+
+func (s *Session) read() {
+	// An error that keeps coming is retried ever more slowly, so that it cannot spin.
+	const quickRetries, slowestRetry = 16, 50 * time.Millisecond
+	buf := make([]byte, 2*wire.MaxDatagram) // an oversized datagram must not look whole
+	for failures := 0; ; {
+		n, from, err := s.socket.read(buf)
+		switch {
+		case errors.Is(err, net.ErrClosed):
+			s.leave(wire.Broken, fmt.Errorf("reading from the socket: %w", err))
+			return
+		case err != nil:
+			failures++
+			s.socket.errors.Add(1)
+			select {
+			case <-s.ended:
+				return
+			case <-time.After(min(time.Duration(failures-quickRetries)*time.Millisecond, slowestRetry)):
+			}
+		default:
+			failures = 0
+			s.lock()
+			s.room.Receive(s.now, from, buf[:n])
+			s.wakeSenders()
+			s.unlock()
+		}
+	}
+}
+
+// supervise logs outside the lock, and releases everything after the end.
+func (s *Session) supervise() {
+	defer close(s.done)
+	for {
+		select {
+		case err := <-s.warnings:
+			s.log.Warn(err.Error())
+		case <-s.ended:
+			s.mu.Lock() // the last packets go out before the room is unlocked
+			s.timer.Stop()
+			s.mu.Unlock()
+			_ = s.socket.conn.Close() // nothing is left to lose
+			s.background.Wait()
+			return
+		}
+	}
+}
+
+// output takes what the room produces, under the session's lock.
+type output struct{ s *Session }
+
+func (o output) Send(to netip.AddrPort, datagram []byte) { o.s.socket.send(to, datagram) }
+
+func (o output) Event(e *room.Event) {
+	s := o.s
+	switch e.Kind {
+	case room.Ready:
+		close(s.ready)
+		signal(s.restated)
+	case room.Warning:
+		select {
+		case s.warnings <- e.Err:
+		default: // a logger that is this far behind has enough to say
+		}
+	case room.Ended:
+		s.leaveErr = e.Err
+		close(s.ended)
+	default:
+		if e.Kind == room.HostChanged {
+			signal(s.restated) // a merge may have changed the room's limit
+		}
+		s.overflowed = s.overflowed || e.Kind != room.State && s.inbox.full()
+		s.inbox.put(e, s.now)
+		signal(s.readable)
+	}
+}
