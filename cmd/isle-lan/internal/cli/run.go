@@ -1,0 +1,85 @@
+// Package cli holds what every isle-lan command shares: exit statuses, signals,
+// the network flags, and the rules for printing.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Status is an exit status. Returned as an error, it ends the program with
+// that status and no message: for a child's status, or a failure already shown.
+type Status int
+
+// The program's own statuses.
+const (
+	Done       Status = 0
+	Failed     Status = 1
+	WrongUsage Status = 2
+)
+
+func (s Status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// Usagef is fmt.Errorf for a mistake on the command line. Errors from parsing
+// flags and from a command's Args count as such without it.
+func Usagef(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+// NoArgs is the Args of a command that takes only flags.
+func NoArgs(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unexpected argument %q: %s takes none", args[0], cmd.Name())
+	}
+	return nil
+}
+
+// Run runs the command line, and prints any error as one line on stderr. The
+// command's context ends on Ctrl-C or SIGTERM; returning its error is Done.
+func Run(root *cobra.Command) Status {
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
+	defer stop()
+
+	parsed := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+	root.SilenceErrors, root.SilenceUsage = true, true
+	err := root.ExecuteContext(ctx)
+
+	var status Status
+	switch {
+	case err == nil, ctx.Err() != nil && errors.Is(err, context.Canceled):
+		return Done
+	case errors.As(err, &status):
+		return status
+	}
+	Notef(root.ErrOrStderr(), "%s", oneLine(err.Error()))
+	if !parsed || errors.As(err, new(usageError)) {
+		return WrongUsage
+	}
+	return Failed
+}
+
+// stopSignals include the closing of the terminal, except under nohup.
+func stopSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
+}
+
+func oneLine(text string) string {
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\t' })
+	return strings.Join(lines, " ")
+}

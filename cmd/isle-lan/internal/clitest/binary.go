@@ -1,0 +1,49 @@
+// Package clitest runs the built isle-lan binary in tests.
+package clitest
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+)
+
+var (
+	buildDir string
+	build    = sync.OnceValues(func() (string, error) {
+		path := filepath.Join(buildDir, "isle-lan")
+		if filepath.Separator == '\\' {
+			path += ".exe"
+		}
+		cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "github.com/isle-lan/isle-lan/cmd/isle-lan")
+		if output, err := cmd.CombinedOutput(); err != nil {
+			return "", fmt.Errorf("building isle-lan: %w\n%s", err, output)
+		}
+		return path, nil
+	})
+)
+
+// Main is the TestMain of a package that uses [Binary], which it removes afterwards.
+func Main(m *testing.M) {
+	var err error
+	if buildDir, err = os.MkdirTemp("", "isle-lan-test"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(buildDir)
+	m.Run()
+}
+
+// Binary is the path of isle-lan, which is built once for each run of the tests.
+func Binary(t testing.TB) string {
+	t.Helper()
+	if buildDir == "" {
+		t.Fatal("TestMain must call clitest.Main")
+	}
+	path, err := build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}

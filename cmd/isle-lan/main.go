@@ -1,0 +1,21 @@
+// Command isle-lan finds and joins LEGO Island rooms on the local network.
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
+)
+
+func main() {
+	root := &cobra.Command{
+		Use:   "isle-lan",
+		Short: "LEGO Island multiplayer on the local network, with no server and no internet",
+	}
+	root.AddCommand(
+		versionCommand(),
+	)
+	os.Exit(int(cli.Run(root)))
+}
