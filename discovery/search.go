@@ -28,6 +28,7 @@ type querySchedule struct {
 }
 
 func (n *node) startSearch(now time.Time, room protocol.RoomName) *search {
+	n.cache.expire(now, n.notify) // no timer does that for rooms that nobody wanted
 	s := &search{room: room, started: now, changed: make(chan struct{}, 1)}
 	n.searches = append(n.searches, s)
 	if room != "" {
@@ -143,15 +144,28 @@ func (n *node) ask(now time.Time, p path, otherPort bool) {
 	n.send(p, otherPort, packQuery(packetID(p, otherPort), known))
 }
 
+// sendQueries staggers the paths, so that one's answers silence the next. With
+// nobody to answer, it asks on all at once to wake less often.
 func (n *node) sendQueries(now time.Time) {
+	due := func(p path) bool { return !n.queries[p].due.After(now) }
+	together := len(n.cache.entries) == 0 && slices.ContainsFunc(n.paths, due)
 	for _, p := range n.paths {
 		q := n.queries[p]
-		if !q.due.After(now) {
+		if due(p) || together && now.Sub(q.sent) >= firstQueryGap {
 			n.ask(now, p, p.portless())
-			q.sent, q.due, q.gap = now, now.Add(q.gap+n.jitter(queryJitter)), queryGap
+			q.sent, q.due, q.gap = now, now.Add(q.gap+n.stagger(p)), queryGap
 		}
 		n.wakeBy(q.due)
 	}
+}
+
+// stagger keeps IPv6 out of step with IPv4 even in a crowd, where someone
+// always draws nearly the least jitter.
+func (n *node) stagger(p path) time.Duration {
+	if p.medium == multicast6 {
+		return queryJitter/2 + n.jitter(queryJitter/2)
+	}
+	return n.jitter(queryJitter)
 }
 
 // overhear lets another's questions stand for ours: RFC 6762, section 7.3.
@@ -170,7 +184,7 @@ func (n *node) overhear(now time.Time, via path, p *packet) {
 			return // it silences a member that we need to hear
 		}
 	}
-	q.due = now.Add(queryGap + n.jitter(queryJitter))
+	q.due = now.Add(queryGap + n.stagger(via))
 }
 
 // sendBurst asks faster than RFC 6762 allows while a search is new, since
