@@ -83,7 +83,7 @@ func (r *Room) dial(id protocol.MemberID, addrs ...netip.AddrPort) *dial {
 		d.tries, d.nextAt = 0, r.now
 	}
 	d.expiresAt = max(d.expiresAt, r.now+dialTime)
-	r.deadline = min(r.deadline, d.nextAt)
+	r.dialsDue = r.due(d.nextAt) || r.dialsDue
 	return d
 }
 
@@ -152,6 +152,7 @@ func (r *Room) newKey() wire.Key {
 }
 
 func (r *Room) tickDials() {
+	r.dialsDue = false
 	young := 0
 	r.dials = slices.DeleteFunc(r.dials, func(d *dial) bool {
 		if d.own && d.tries < quickDials {

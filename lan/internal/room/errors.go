@@ -42,10 +42,6 @@ func RefusalError(s wire.Signal, from netip.AddrPort) error {
 
 // UnreachableError explains silence from addr.
 func UnreachableError(addr netip.AddrPort) error {
-	if !addr.IsValid() {
-		return fmt.Errorf("%w: the room's host does not answer; allow UDP ports %d to %d in both firewalls",
-			ErrUnreachable, protocol.FirstPort, protocol.LastPort)
-	}
 	return fmt.Errorf("%w: no answer from %v; allow UDP port %d in that machine's firewall", ErrUnreachable, addr, addr.Port())
 }
 

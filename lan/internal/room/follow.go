@@ -1,7 +1,6 @@
 package room
 
 import (
-	"net/netip"
 	"slices"
 
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
@@ -72,7 +71,8 @@ func (r *Room) consider(id protocol.MemberID) (choice protocol.MemberID, ok bool
 	case r.byID[p.choice].claims():
 		return p.choice, true
 	case p.choice == r.cfg.ID && r.cfg.ID < id:
-		return 0, false // each waits for the other, so the lower id goes ahead
+		// If each waits for the other, the lower id goes ahead.
+		return id, r.waiting(r.patientSince + deadlockTime)
 	default:
 		return id, r.waiting(r.patientSince + patience)
 	}
@@ -108,17 +108,9 @@ func (r *Room) lookAround() {
 // signsOfRoom says whether a room seems to exist that has not let us in yet,
 // and what is wrong if the wait for it is over.
 func (r *Room) signsOfRoom() (wait bool, failure error) {
-	for _, p := range r.peers {
-		if !p.link.Heard() || p.choice != 0 {
-			if r.waiting(r.listenUntil + hostWait) {
-				return true, nil
-			}
-			var addr netip.AddrPort
-			if d := r.findDial(p.choice); d != nil {
-				addr = d.addrs.first()
-			}
-			failure = UnreachableError(addr)
-		}
+	knowsHost := func(p *peer) bool { return !p.link.Heard() || p.choice != 0 }
+	if slices.ContainsFunc(r.peers, knowsHost) {
+		return r.waiting(r.listenUntil + hostWait), nil
 	}
 	for _, d := range r.dials {
 		if d.answerBy != 0 && !d.refused && r.phase == joining {

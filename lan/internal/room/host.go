@@ -38,6 +38,11 @@ func (r *Room) preside() {
 	if r.resolveDoubt(); r.inDoubt {
 		return
 	}
+	for _, p := range r.peers {
+		if p.choice == r.cfg.ID && p.roster != nil && r.now < p.deposedAt+reserveTime {
+			r.absorb(p)
+		}
+	}
 	r.freeSeats()
 	for _, p := range r.peers {
 		if p.choice == r.cfg.ID && !r.roster.Has(p.id) && !r.heldByRival(p.id) {
@@ -93,9 +98,6 @@ func (r *Room) rosterChanged() {
 }
 
 func (r *Room) admit(p *peer) {
-	if p.roster != nil && r.now < p.deposedAt+reserveTime {
-		r.absorb(p)
-	}
 	switch {
 	case r.seat(wire.Seat{ID: p.id, Guest: p.hello.Guest}):
 		p.toldVersion = 0 // it is waiting, so it does not wait for the pace

@@ -134,7 +134,9 @@ func (r *Room) searchPaths(p *peer) time.Duration {
 	if relayGone := p.path.via != 0 && r.byID[p.path.via] == nil; overdue >= detourAfter || relayGone {
 		r.eachRelay(p.id, &p.relayTurn, func(via path) { r.challenge(p, via) })
 	}
-	p.searchAt = r.now + searchInterval
+	if p.searchAt = r.now + returnInterval; overdue >= searchAfter {
+		p.searchAt = r.now + searchInterval
+	}
 	return p.searchAt
 }
 

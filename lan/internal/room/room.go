@@ -46,14 +46,15 @@ type Room struct {
 	now      time.Duration
 	deadline time.Duration
 
-	peers   []*peer // in order of creation, which keeps a seeded run repeatable
-	byID    map[protocol.MemberID]*peer
-	byToken map[wire.Token]*peer // with the ended ones
-	ended   []*peer
-	touched []*peer // those that may have something to send
-	dials   []*dial
-	seeds   []*seed
-	replies replyLimiter
+	peers    []*peer // in order of creation, which keeps a seeded run repeatable
+	byID     map[protocol.MemberID]*peer
+	byToken  map[wire.Token]*peer // with the ended ones
+	ended    []*peer
+	touched  []*peer // those that may have something to send
+	dials    []*dial
+	dialsDue bool
+	seeds    []*seed
+	replies  replyLimiter
 
 	election
 	own      ownState
@@ -158,9 +159,12 @@ func (r *Room) begin(now time.Duration) bool {
 
 // settle ends every call from outside: it draws the consequences and sends.
 func (r *Room) settle() {
-	for r.unsettled || len(r.touched) > 0 {
+	for r.unsettled || r.dialsDue || len(r.touched) > 0 {
 		if r.unsettled {
 			r.review()
+		}
+		if r.dialsDue {
+			r.tickDials()
 		}
 		// Serving one peer can touch another.
 		for i := 0; i < len(r.touched); i++ {

@@ -77,7 +77,6 @@ func (r *Room) onInfo(from path, s wire.Signal) (used bool) {
 	seed.id, seed.nextAt = info.From, r.now+slowestDial
 	if info.Room == r.cfg.Name {
 		r.seekMember(info.From, []netip.AddrPort{seed.addr}, info.MaxMembers > 0)
-		r.tickDials()
 	} else if !seed.reported && seed.answerBy != never {
 		seed.reported = true
 		r.emit(Event{Kind: Warning, Err: fmt.Errorf("the member at %v is in room %q, not %q", seed.addr, info.Room, r.cfg.Name)})

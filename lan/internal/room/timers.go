@@ -44,6 +44,8 @@ const (
 
 	// patience covers the spread between members noticing that the host is gone.
 	patience = 2500 * time.Millisecond
+	// deadlockTime lets a hand-over arrive before it is taken for a deadlock.
+	deadlockTime = 500 * time.Millisecond
 	// reserveTime is how long a seat waits for a member that has not asked for it.
 	reserveTime = 2 * time.Second
 	// rosterPace, for each member, folds a rush of admissions into few rosters.
@@ -56,7 +58,9 @@ const (
 	// An ack that is overdue starts a search for another address, then for a detour.
 	searchAfter    = 300 * time.Millisecond
 	detourAfter    = 600 * time.Millisecond
-	searchInterval = 200 * time.Millisecond
+	searchInterval = 100 * time.Millisecond
+	// returnInterval is how often the direct path is tried from a detour that works.
+	returnInterval = 300 * time.Millisecond
 	// challengePace limits challenges to addresses that a packet came from.
 	challengePace = 20 * time.Millisecond
 
