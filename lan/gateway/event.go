@@ -1,0 +1,61 @@
+package gateway
+
+import (
+	"errors"
+
+	"github.com/isle-lan/isle-lan/lan"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// Why a request was refused before it came to a room, for errors.Is.
+var (
+	// ErrOrigin is a web page that [Config.AllowOrigins] does not name.
+	ErrOrigin = errors.New("foreign origin")
+	// ErrHost is a Host header that does not name this machine.
+	ErrHost = errors.New("foreign host name")
+)
+
+// EventKind says what happened. Later releases may add kinds.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	// Entered means that a game is in Room with the id Game: when it has
+	// connected, and with a new id after Alone.
+	Entered EventKind = iota + 1
+	// Refused means that a request was turned away. Err matches [ErrOrigin] or
+	// [ErrHost], or says why Room could not be joined, such as [lan.ErrRoomFull].
+	Refused
+	// Arrived is a Member that the game's room has, or now has.
+	Arrived
+	// Joined gives the Player of a Member, which may be the game itself.
+	Joined
+	// Left is a Member that is gone, with the Reason.
+	Left
+	// HostChanged names the host as Member, which may be the game itself, or the
+	// same host again.
+	HostChanged
+	// Dropped is a message from the game that did not reach every recipient. A
+	// run of them with the same Err is reported once.
+	Dropped
+	// Alone means that the game lost its seat, for the cause Err, and that no Left
+	// follows for the other members. It plays on, and the gateway tries again.
+	Alone
+	// Disconnected is a game's last event.
+	Disconnected
+)
+
+// Event is something that happened to one game. Games in one room each have
+// their own events.
+type Event struct {
+	Kind EventKind
+	Room protocol.RoomName // empty if a request was refused before it named one
+	Game protocol.MemberID // 0 for Refused
+
+	// Member is who it is about: Game, unless the kind says otherwise.
+	Member protocol.MemberID
+	// Player is Member's last JOIN, or zero.
+	Player protocol.Player
+	Reason lan.Reason
+	Err    error
+}

@@ -1,0 +1,126 @@
+// Package gateway lets the unmodified game play over the LAN. It speaks the
+// protocol of the game's WebSocket relay, and makes each game that connects one
+// member of a room of package lan.
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan"
+)
+
+const (
+	requestTime    = 5 * time.Second
+	responseTime   = 20 * time.Second // outlasts joinTime
+	idleTime       = 30 * time.Second
+	maxHeaderBytes = 16 << 10
+)
+
+// Config says whom a gateway admits and how it joins. The zero Config works.
+type Config struct {
+	// LAN is the config of every game's session, and says where rooms are looked
+	// for. The gateway sets Player, Guest and Channels. Conn must be nil.
+	LAN lan.Config
+	// Join stands in for [lan.Join], to give each session a Conn of its own, say.
+	Join func(ctx context.Context, room string, cfg lan.Config) (*lan.Session, error)
+	// AllowOrigins admits web pages, each by an origin such as https://example.org.
+	AllowOrigins []string
+	// AllowHosts are further names by which games reach this machine. Its
+	// addresses, localhost and its host name, also with .local, are always admitted.
+	AllowHosts []string
+	// Notify hears what happens, one call at a time. Games wait for it to return.
+	Notify func(Event)
+}
+
+// Gateway serves games. Its methods may be called from any goroutine.
+type Gateway struct {
+	cfg    Config
+	guard  *guard
+	rooms  *directory
+	server *http.Server
+	slots  slots
+
+	alive    context.Context
+	stop     context.CancelFunc
+	mu       sync.Mutex // orders the start of a request and stop
+	requests sync.WaitGroup
+	notifyMu sync.Mutex
+}
+
+// New checks cfg and starts to look for rooms. Close the gateway after use.
+func New(cfg Config) (*Gateway, error) {
+	if cfg.LAN.Conn != nil {
+		return nil, errors.New("games cannot share LAN.Conn: give each its own in Join")
+	}
+	if cfg.Join == nil {
+		cfg.Join = lan.Join
+	}
+	guard, err := newGuard(cfg.AllowOrigins, cfg.AllowHosts)
+	if err != nil {
+		return nil, err
+	}
+	rooms, err := newDirectory(&cfg.LAN)
+	if err != nil {
+		return nil, err
+	}
+	g := &Gateway{cfg: cfg, guard: guard, rooms: rooms, slots: newSlots()}
+	g.alive, g.stop = context.WithCancel(context.Background())
+	log := slog.DiscardHandler
+	if cfg.LAN.Logger != nil {
+		log = cfg.LAN.Logger.Handler()
+	}
+	g.server = &http.Server{
+		Handler:     http.HandlerFunc(g.handle),
+		BaseContext: func(net.Listener) context.Context { return g.alive },
+		ErrorLog:    slog.NewLogLogger(log, slog.LevelWarn),
+		ReadTimeout: requestTime, WriteTimeout: responseTime, IdleTimeout: idleTime,
+		MaxHeaderBytes: maxHeaderBytes, DisableGeneralOptionsHandler: true,
+	}
+	return g, nil
+}
+
+// Serve answers on l, and closes it. It returns nil once the gateway is closed.
+func (g *Gateway) Serve(l net.Listener) error {
+	if err := g.server.Serve(cappedListener{l, g.slots}); !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("serving games on %v: %w", l.Addr(), err)
+	}
+	return nil
+}
+
+// Close hangs up on every game and waits until each has left its room, which
+// takes about a second at most. Notify is not called after that.
+func (g *Gateway) Close() error {
+	g.mu.Lock()
+	g.stop()
+	g.mu.Unlock()
+	err := g.server.Close()
+	g.requests.Wait()
+	return errors.Join(err, g.rooms.close())
+}
+
+func (g *Gateway) handle(w http.ResponseWriter, r *http.Request) {
+	g.mu.Lock()
+	if g.alive.Err() != nil {
+		g.mu.Unlock()
+		panic(http.ErrAbortHandler)
+	}
+	g.requests.Add(1)
+	g.mu.Unlock()
+	defer g.requests.Done()
+	g.route(w, r)
+}
+
+func (g *Gateway) notify(e Event) {
+	if g.cfg.Notify != nil {
+		g.notifyMu.Lock()
+		defer g.notifyMu.Unlock()
+		g.cfg.Notify(e)
+	}
+}
