@@ -15,6 +15,8 @@ func main() {
 		Short: "LEGO Island multiplayer on the local network, with no server and no internet",
 	}
 	root.AddCommand(
+		listCommand(),
+		joinCommand(),
 		versionCommand(),
 	)
 	os.Exit(int(cli.Run(root)))

@@ -38,6 +38,16 @@ func (n *Network) LoopbackOnly() bool {
 	})
 }
 
+// Check refuses, as wrong usage, a peer that the interfaces rule out.
+func (n *Network) Check() error {
+	for _, text := range n.Peers {
+		if peer, _ := lan.ParsePeer(text); !peer.Local() && n.LoopbackOnly() {
+			return Usagef("peer %q cannot be reached through the loopback interface: use 127.0.0.1, or add another --interface", text)
+		}
+	}
+	return nil
+}
+
 func (n *Network) addInterface(name string) error {
 	names, err := interfaceNames()
 	if err != nil {

@@ -49,16 +49,17 @@ func NoArgs(cmd *cobra.Command, args []string) error {
 // command's context ends on Ctrl-C or SIGTERM; returning its error is Done.
 func Run(root *cobra.Command) Status {
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
-	defer stop()
-
 	parsed := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
 	root.SilenceErrors, root.SilenceUsage = true, true
+	requireShell(root)
 	err := root.ExecuteContext(ctx)
+	interrupted := ctx.Err() != nil
+	stop() // so that Ctrl-C works should stderr be blocked
 
 	var status Status
 	switch {
-	case err == nil, ctx.Err() != nil && errors.Is(err, context.Canceled):
+	case err == nil, interrupted && errors.Is(err, context.Canceled):
 		return Done
 	case errors.As(err, &status):
 		return status
@@ -68,6 +69,18 @@ func Run(root *cobra.Command) Status {
 		return WrongUsage
 	}
 	return Failed
+}
+
+// requireShell makes a missing or unknown shell wrong usage. Cobra would print
+// its help to stdout, where the caller expects a script.
+func requireShell(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Args = cobra.ArbitraryArgs
+		completion.RunE = func(*cobra.Command, []string) error {
+			return Usagef("completion needs the name of a shell: use bash, zsh, fish or powershell")
+		}
+	}
 }
 
 // stopSignals include the closing of the terminal, except under nohup.

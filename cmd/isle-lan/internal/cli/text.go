@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/isle-lan/isle-lan/protocol"
 )
 
 // Printable returns text without the characters that could drive a terminal,
@@ -35,4 +37,12 @@ func IsTerminal(w io.Writer) bool {
 // UseColor reports whether w is a terminal and NO_COLOR is unset.
 func UseColor(w io.Writer) bool {
 	return IsTerminal(w) && os.Getenv("NO_COLOR") == ""
+}
+
+// MemberName is a player's printable name, or a member's id before its JOIN.
+func MemberName(id protocol.MemberID, player protocol.Player) string {
+	if !player.Actor.Valid() {
+		return fmt.Sprintf("Member %d", id)
+	}
+	return Printable(player.DisplayName())
 }

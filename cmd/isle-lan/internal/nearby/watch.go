@@ -1,0 +1,69 @@
+package nearby
+
+import (
+	"context"
+	"reflect"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+)
+
+// ListenTime lets the slowest answers of multicast DNS arrive. Before it has
+// passed, finding no room means nothing.
+const ListenTime = 1500 * time.Millisecond
+
+// watchInterval gathers a burst of changes into one listing.
+const watchInterval = 100 * time.Millisecond
+
+// Watch calls show at least once, and again on each change until the context ends.
+func (s *Search) Watch(ctx context.Context, show func([]Room) error) error {
+	var shown []Room
+	for start := time.Now(); pause(ctx, watchInterval); {
+		rooms := s.Rooms()
+		tooEarly := shown == nil && len(rooms) == 0 && time.Since(start) < ListenTime
+		if tooEarly || reflect.DeepEqual(rooms, shown) {
+			continue
+		}
+		if err := show(rooms); err != nil {
+			return err
+		}
+		shown = rooms
+	}
+	if shown == nil {
+		return show(s.Rooms())
+	}
+	return nil
+}
+
+// Page is the search as a screen.Page.
+type Page struct {
+	search *Search
+	start  time.Time
+	table  []string
+	advice []string
+}
+
+// NewPage returns a live listing.
+func NewPage(search *Search) *Page { return &Page{search: search, start: time.Now()} }
+
+// Refresh reads the search.
+func (p *Page) Refresh() {
+	rooms := p.search.Rooms()
+	p.table = Table(rooms)
+	if time.Since(p.start) >= ListenTime {
+		p.advice = p.search.Advice(rooms)
+	}
+}
+
+// Press ignores the key.
+func (*Page) Press(string) {}
+
+// Lines draws the rooms, and below them any advice.
+func (p *Page) Lines(width, _ int) []string {
+	lines := append([]string{"Watching for rooms; q quits", ""}, p.table...)
+	if len(p.table) > 0 {
+		lines = append(lines, "")
+	}
+	return append(lines, lipgloss.Wrap(strings.Join(p.advice, "\n"), width, ""))
+}
