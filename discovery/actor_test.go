@@ -1,7 +1,7 @@
 package discovery
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,6 +33,7 @@ type role struct {
 	Interfaces []string
 	HoldPort   bool     // take port 5353 first, and do not share it
 	Multicast  [][]byte // packets to send once browsing
+	Minimal    bool     // be the documented minimal peer instead
 }
 
 type report struct {
@@ -53,7 +54,32 @@ func TestMain(m *testing.M) {
 	}
 }
 
+// playMinimal has one socket, and ends once it has been told of a member.
+func playMinimal() error {
+	conn, err := net.ListenUDP("udp4", &net.UDPAddr{Port: mdnsPort})
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	const query = "\x49\x42\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x05_isle\x04_udp\x05local\x00\x00\x0c\x00\x01"
+	self := announcement(testLink(2, "10.77.0.2/24"), testAdvert(2, "den"), liveRecords)
+	copy(self, query[:2])
+	for _, data := range [][]byte{self, []byte(query)} {
+		if _, err := conn.WriteToUDPAddrPort(data, netip.AddrPortFrom(limitedBroadcast, mdnsPort)); err != nil {
+			return err
+		}
+	}
+	err = conn.SetReadDeadline(time.Now().Add(patience))
+	for buffer := make([]byte, maxSentPacket); err == nil && !bytes.Contains(buffer, []byte("name=Ann")); {
+		_, err = conn.Read(buffer)
+	}
+	return err
+}
+
 func (r role) play() error {
+	if r.Minimal {
+		return playMinimal()
+	}
 	if r.HoldPort {
 		conn, err := net.ListenUDP("udp", &net.UDPAddr{Port: mdnsPort})
 		if err != nil {
@@ -118,12 +144,18 @@ type actor struct {
 	latest  report
 }
 
-func start(t *testing.T, l *lab.Lab, h lab.Host, r role) *actor {
+func (r role) command(t *testing.T, l *lab.Lab, h lab.Host) *exec.Cmd {
 	t.Helper()
 	script, err := json.Marshal(r)
 	must(t, err)
 	cmd := l.Command(t.Context(), h, os.Args[0])
 	cmd.Env, cmd.Stderr = append(os.Environ(), roleVariable+"="+string(script), "GORACE=atexit_sleep_ms=0"), os.Stderr
+	return cmd
+}
+
+func start(t *testing.T, l *lab.Lab, h lab.Host, r role) *actor {
+	t.Helper()
+	cmd := r.command(t, l, h)
 	input, err := cmd.StdinPipe()
 	must(t, err)
 	output, err := cmd.StdoutPipe()
@@ -133,7 +165,7 @@ func start(t *testing.T, l *lab.Lab, h lab.Host, r role) *actor {
 	a := &actor{t: t, cmd: cmd, input: input, reports: make(chan report, 1000)}
 	go func() {
 		defer close(a.reports)
-		for decoder := json.NewDecoder(bufio.NewReader(output)); ; {
+		for decoder := json.NewDecoder(output); ; {
 			var next report
 			if decoder.Decode(&next) != nil {
 				return

@@ -157,6 +157,14 @@ func TestAPrinterIsNoRoomAndABadNSECRecordHidesNone(t *testing.T) {
 	}
 }
 
+func TestAPeerThatKnowsOnlyItsOwnAddressFindsAndIsFound(t *testing.T) {
+	l := newLab(t, 2)
+	must(t, errors.Join(l.FilterMulticast(), l.Run(2, "ip route add default dev eth0")))
+	full := start(t, l, 1, member(1))
+	must(t, role{Minimal: true}.command(t, l, 2).Run())
+	full.awaitAddrs(2, "10.77.0.2")
+}
+
 func TestATakenPortIsReportedAndWorkedAround(t *testing.T) {
 	l := newLab(t, 2)
 	healthy, crippled := start(t, l, 1, member(1)), start(t, l, 2, role{IDs: []protocol.MemberID{2}, HoldPort: true})
