@@ -17,6 +17,8 @@ func main() {
 	root.AddCommand(
 		listCommand(),
 		joinCommand(),
+		playCommand(),
+		serveCommand(),
 		versionCommand(),
 	)
 	os.Exit(int(cli.Run(root)))

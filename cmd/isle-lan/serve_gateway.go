@@ -1,0 +1,132 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
+	"github.com/isle-lan/isle-lan/lan"
+	"github.com/isle-lan/isle-lan/lan/gateway"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// runGateway serves games on listener for as long as work runs, and tells log
+// what happens. If serving ends early, work hears of it on failed.
+func runGateway(listener net.Listener, network cli.Network, origins []string, log *gatewayLog, work func(failed <-chan error) error) error {
+	// A closed stdout must fail the write, not kill the process before it has tidied up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	defer log.news.CopyTo(log.newsTo)()
+	defer log.trouble.CopyTo(log.troubleTo)()
+
+	g, err := gateway.New(gateway.Config{
+		LAN:          lan.Config{Interfaces: network.Interfaces, Peers: network.Peers, Logger: cli.Warnings(log.trouble)},
+		AllowOrigins: origins,
+		Notify:       log.notify,
+	})
+	if err != nil {
+		return err
+	}
+	defer g.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- g.Serve(listener) }()
+	return work(failed)
+}
+
+// gatewayLog tells a gateway's events in a player's words. Games in one room
+// each report the same members, so it tells only what is new.
+type gatewayLog struct {
+	// Games wait for notify, so lines queue: a paused terminal must not stop play.
+	news, trouble     cli.Notes
+	newsTo, troubleTo io.Writer
+	nameRooms         bool
+
+	members          map[protocol.MemberID]loggedMember
+	entered, refused bool // whether any game was; read them once the gateway is closed
+}
+
+type loggedMember struct {
+	room   protocol.RoomName
+	player protocol.Player
+	local  bool // a game on this gateway
+}
+
+func newGatewayLog(news, trouble io.Writer) *gatewayLog {
+	return &gatewayLog{
+		news: make(cli.Notes, 4*protocol.MaxMembers), newsTo: news, trouble: cli.NewNotes(), troubleTo: trouble,
+		members: map[protocol.MemberID]loggedMember{},
+	}
+}
+
+func (l *gatewayLog) notify(e gateway.Event) {
+	switch e.Kind {
+	case gateway.Refused:
+		l.refusal(e)
+	case gateway.Dropped:
+		cli.Notef(l.trouble, "a message from the game did not reach everyone: %v", e.Err)
+	case gateway.Alone:
+		l.forget(e)
+		cli.Notef(l.trouble, "the game plays on alone, and will go back to room %q when it can: %v", e.Room, e.Err)
+	default:
+		line := l.follow(e)
+		if line != "" && l.nameRooms {
+			line = fmt.Sprintf("%s: %s", e.Room, line)
+		}
+		if line != "" {
+			fmt.Fprintln(l.news, cli.Printable(line))
+		}
+	}
+}
+
+func (l *gatewayLog) refusal(e gateway.Event) {
+	if errors.Is(e.Err, gateway.ErrOrigin) || errors.Is(e.Err, gateway.ErrHost) {
+		cli.Notef(l.trouble, "refused a request: %v", e.Err)
+		return
+	}
+	l.refused = true
+	cli.Notef(l.trouble, "the game was refused: %v", e.Err)
+}
+
+// follow returns the line for a coming or going, or "" if it is old news.
+func (l *gatewayLog) follow(e gateway.Event) string {
+	member, known := l.members[e.Member]
+	name := cli.MemberName(e.Member, e.Player)
+	switch {
+	case e.Kind == gateway.Entered:
+		l.entered = true
+		l.members[e.Member] = loggedMember{room: e.Room, local: true}
+		return "The game is in the room as " + name
+	case e.Kind == gateway.Disconnected:
+		l.forget(e)
+		return name + " disconnected"
+	case e.Kind == gateway.Arrived && !known:
+		l.members[e.Member] = loggedMember{room: e.Room}
+		return name + " arrived"
+	case e.Kind == gateway.Joined && known && member.player != e.Player:
+		l.members[e.Member] = loggedMember{e.Room, e.Player, member.local}
+		return fmt.Sprintf("%s joined as %s", name, e.Player.Actor)
+	case e.Kind == gateway.Left && known && !member.local:
+		delete(l.members, e.Member)
+		if e.Reason != lan.ReasonLeft {
+			return fmt.Sprintf("%s is gone (%s)", name, e.Reason)
+		}
+		return name + " left"
+	}
+	return ""
+}
+
+// forget drops a game, and its room if no other game here is in it.
+func (l *gatewayLog) forget(e gateway.Event) {
+	delete(l.members, e.Game)
+	for _, member := range l.members {
+		if member.local && member.room == e.Room {
+			return
+		}
+	}
+	maps.DeleteFunc(l.members, func(_ protocol.MemberID, member loggedMember) bool { return member.room == e.Room })
+}
