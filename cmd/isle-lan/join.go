@@ -53,6 +53,12 @@ func joinCommand() *cobra.Command {
 	flags.Var(cli.Duration(&o.stay), "for", "leave after this long in the room, such as 30s")
 	flags.BoolVar(&o.json, "json", false, "print each event as a line of JSON")
 	o.network.AddFlags(cmd)
+	var actors []cobra.Completion
+	for actor := protocol.Pepper; actor.Valid(); actor++ {
+		actors = append(actors, actor.String())
+	}
+	_ = cmd.RegisterFlagCompletionFunc("actor", // fails only for an unknown flag
+		cobra.FixedCompletions(actors, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 

@@ -75,7 +75,7 @@ func Run(root *cobra.Command) Status {
 // its help to stdout, where the caller expects a script.
 func requireShell(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
-	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+	if completion, _, err := root.Find([]string{"completion"}); err == nil && completion != root {
 		completion.Args = cobra.ArbitraryArgs
 		completion.RunE = func(*cobra.Command, []string) error {
 			return Usagef("completion needs the name of a shell: use bash, zsh, fish or powershell")

@@ -124,15 +124,32 @@ func (p *Process) WantStatus(want int) {
 // Await waits for a condition, and fails the test if the process ends first.
 func (p *Process) Await(what string, condition func() bool) {
 	p.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+	met := false
+	eventually(func() bool {
 		ended := p.Ended()
+		met = condition()
+		return met || ended
+	})
+	if !met {
+		p.fail("waited in vain for " + what)
+	}
+}
+
+// Await waits for a condition, and fails the test if it does not come.
+func Await(t testing.TB, what string, condition func() bool) {
+	t.Helper()
+	if !eventually(condition) {
+		t.Fatalf("waited in vain for %q", what)
+	}
+}
+
+func eventually(condition func() bool) bool {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if condition() {
-			return
-		}
-		if ended || time.Now().After(deadline) {
-			p.fail("waited in vain for " + what)
+			return true
 		}
 	}
+	return false
 }
 
 // AwaitText waits until the process has written text to stdout or stderr.

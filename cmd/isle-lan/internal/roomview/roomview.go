@@ -63,7 +63,7 @@ func (v *View) Lines(width, height int) []string {
 	v.top = max(0, min(v.top, len(v.members)-v.rows))
 	end := min(v.top+v.rows, len(v.members))
 
-	lines := append([]string{v.title(), ""}, v.table(v.members[v.top:end])...)
+	lines := append([]string{v.title(width), ""}, v.table(v.members[v.top:end])...)
 	lines = append(lines, make([]string, v.rows-(end-v.top)+1)...)
 	lines = append(lines, latest(v.news, width)...)
 	keys := "q leave"
@@ -73,16 +73,17 @@ func (v *View) Lines(width, height int) []string {
 	return append(lines, faint.Render(keys))
 }
 
-func (v *View) title() string {
+// title shortens the room's name, if anything.
+func (v *View) title(width int) string {
 	session := v.self.Session
-	title := bold.Render(cli.Printable(string(session.Room()))) +
-		fmt.Sprintf("   %d of %d seats", len(v.members), session.MaxMembers())
+	facts := fmt.Sprintf("   %d of %d seats", len(v.members), session.MaxMembers())
 	for _, m := range v.members {
 		if m.Host {
-			title += "   host " + cli.MemberName(m.ID, m.Player)
+			facts += "   host " + cli.MemberName(m.ID, m.Player)
 		}
 	}
-	return title + faint.Render(fmt.Sprintf("   UDP port %d", session.Port()))
+	facts += faint.Render(fmt.Sprintf("   UDP port %d", session.Port()))
+	return bold.MaxWidth(width-lipgloss.Width(facts)).Render(cli.Printable(string(session.Room()))) + facts
 }
 
 // latest wraps the news, and returns exactly its last newsLines lines.

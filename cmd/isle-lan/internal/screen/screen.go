@@ -4,11 +4,14 @@ package screen
 import (
 	"context"
 	"io"
+	"os"
 	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
+
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
 )
 
 const refreshInterval = 100 * time.Millisecond
@@ -26,7 +29,15 @@ type Page interface {
 // Show keeps page on the terminal until the context ends or the user presses q,
 // Esc or Ctrl-C. It then restores the terminal.
 func Show(ctx context.Context, terminal io.Writer, page Page) error {
-	program := tea.NewProgram(&model{page: page}, tea.WithOutput(terminal), tea.WithoutSignalHandler(), tea.WithFPS(20))
+	options := []tea.ProgramOption{tea.WithOutput(terminal), tea.WithoutSignalHandler(), tea.WithFPS(20)}
+	if !cli.UseColor(terminal) {
+		// Bubble Tea honours NO_COLOR only where its value reads as "true".
+		options = append(options, tea.WithEnvironment(append(os.Environ(), "NO_COLOR=1")))
+	}
+	if !cli.IsTerminal(os.Stdin) {
+		options = append(options, tea.WithInput(nil)) // there may be no keyboard to open
+	}
+	program := tea.NewProgram(&model{page: page}, options...)
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err := program.Run()
 	return err

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/clitest"
+)
+
+func TestWrongUsageGetsOneLineWithCauseAndCure(t *testing.T) {
+	t.Parallel()
+	loopback := loopbackDevice(t)
+	for _, c := range []struct{ args, cause, cure string }{
+		{"join " + strings.Repeat("x", 49), "49 bytes", "1 to 48 bytes"},
+		{"join a\x1b[2Jb", "control character", "printable"},
+		{"join my room", `"room"`, "quotes"},
+		{"join --actor brickster", "brickster", "pepper, mama, papa, nick or laura"},
+		{"join --name " + strings.Repeat("é", 10), "20 bytes", "19 bytes"},
+		{"join --interface nope0", "nope0", loopback},
+		{"join --port 65536", "65536", "to 65535"},
+		{"join --port http", "http", "to 65535"},
+		{"join --peer 10.0.0", "10.0.0", "HOST:PORT"},
+		{"join --peer localhost:0", "bad port", "1 to 65535"},
+		{"join --peer 10.77.0.1", "loopback", "127.0.0.1"},
+		{"join --bots 64", "--bots", "0 to 63"},
+		{"join --bots -1", "--bots", "0 to 63"},
+		{"join --max-players 1", "--max-players", "2 to 64"},
+		{"join --bots 4 --max-players 4", "5 seats", "5 to 64"},
+		{"join --for 5", "--for", "30s"},
+		{"list --timeout 0s", "--timeout", "above zero"},
+		{"list --peer 10.77.0.1", "loopback", "127.0.0.1"},
+		{"list den", `"den"`, "takes none"},
+	} {
+		t.Run(c.args, func(t *testing.T) {
+			// The loopback device keeps a command that is wrongly accepted on this machine.
+			p := clitest.StartLocal(t, append(strings.Fields(c.args), "--interface", loopback)...)
+			wantRefusal(t, p, 2, c.cause, c.cure)
+			if out := p.Stdout.String(); out != "" {
+				t.Errorf("stdout is %q", out)
+			}
+		})
+	}
+}
+
+func TestUnknownCommandOrShellIsWrongUsage(t *testing.T) {
+	t.Parallel()
+	wantRefusal(t, clitest.StartLocal(t, "lst"), 2, "lst", "list")
+	wantRefusal(t, clitest.StartLocal(t, "completion", "csh"), 2, "bash, zsh")
+}
+
+func TestVersionAndCompletionPrintToStdout(t *testing.T) {
+	t.Parallel()
+	for args, want := range map[string]string{"version": "protocol 1", "completion bash": "complete ", "__complete join --actor l": "laura"} {
+		p := clitest.StartLocal(t, strings.Fields(args)...)
+		p.WantStatus(0)
+		if out := p.Stdout.String(); !strings.Contains(out, want) {
+			t.Errorf("%s printed %q, want %q", args, out, want)
+		}
+	}
+}
+
+func loopbackDevice(t *testing.T) string {
+	t.Helper()
+	interfaces, err := net.Interfaces()
+	for _, each := range interfaces {
+		if each.Flags&net.FlagLoopback != 0 {
+			return each.Name
+		}
+	}
+	t.Fatalf("no loopback device: %v", err)
+	return ""
+}
