@@ -24,6 +24,29 @@ type Config struct {
 	Local, Remote wire.Key
 	RemoteWindow  int
 	Repair        bool
+	Strain        *Strain
+}
+
+// Strain is shared by all of a member's links, and makes them more patient
+// while the trouble is not theirs.
+type Strain struct {
+	// Slack is added to every wait for an ack.
+	Slack time.Duration
+	// Silent counts the links whose acks are overdue.
+	Silent int
+}
+
+func (l *Link) timeout() time.Duration { return l.trip.timeout() + l.cfg.Strain.Slack }
+
+func (l *Link) late() time.Duration { return l.trip.late() + l.cfg.Strain.Slack }
+
+// ceiling is the longest wait between tries. Many silent links share the rate of a few.
+func (l *Link) ceiling() time.Duration {
+	return resendCeiling * time.Duration(max(l.cfg.Strain.Silent/silentShare, 1))
+}
+
+func (l *Link) congested() bool {
+	return l.trip.growing() || l.trip.smoothed+l.cfg.Strain.Slack > hopelessTrip
 }
 
 // Receiver takes what a link delivers. The bytes are valid only during the call.
@@ -205,18 +228,18 @@ func (l *Link) finish(now time.Duration, b *wire.Builder) []byte {
 func (l *Link) pingAt() time.Duration {
 	if l.sent.waitingSince != Never {
 		waited := l.sent.askedAt - l.sent.waitingSince
-		return l.sent.askedAt + max(2*l.trip.timeout(), min(max(waited/4, pingRetry), resendCeiling))
+		return l.sent.askedAt + max(2*l.timeout(), min(max(waited/2, pingRetry), l.ceiling()))
 	}
 	return min(l.sentAt+idleInterval, l.sent.askedAt+pingInterval)
 }
 
 // resendAfter is the wait for an ack after the given number of unanswered resends.
 func (l *Link) resendAfter(now time.Duration, tries int) time.Duration {
-	timeout, quick := l.trip.timeout(), quickTriesClean
+	timeout, quick := l.timeout(), quickTriesClean
 	switch {
 	case tries == 0:
 		return timeout
-	case l.trip.congested():
+	case l.congested():
 		quick = 0
 	case now < l.lossyUntil:
 		quick = quickTriesLossy
@@ -225,7 +248,7 @@ func (l *Link) resendAfter(now time.Duration, tries int) time.Duration {
 		// The first wait showed that the packet was lost, so this one can be short.
 		return max(resendFloor, timeout/2)
 	}
-	return min(timeout<<min(tries-quick, 8), max(timeout, resendCeiling))
+	return min(timeout<<min(tries-quick, 8), max(timeout, l.ceiling()))
 }
 
 // Deadline is when Poll next has something to do, if nothing else happens.

@@ -37,5 +37,3 @@ func (r *roundTrip) timeout() time.Duration {
 }
 
 func (r *roundTrip) growing() bool { return r.smoothed > r.base+queueDelay }
-
-func (r *roundTrip) congested() bool { return r.growing() || r.smoothed > hopelessTrip }

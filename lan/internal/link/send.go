@@ -79,11 +79,11 @@ func (l *Link) segmentDueAt(seg *sentSegment) time.Duration {
 	case seg.acked:
 		return Never
 	case l.overtaken(seg):
-		return seg.at + l.trip.late()
+		return seg.at + l.late()
 	case l.out.tries > 0:
 		return l.out.quietUntil
 	default:
-		return seg.at + l.trip.timeout()
+		return seg.at + l.timeout()
 	}
 }
 
@@ -127,7 +127,7 @@ func (l *Link) resendFrom(now time.Duration, first int, b *wire.Builder, record 
 	unanswered := !l.overtaken(&s.segments[first])
 	for i := first; i < len(s.segments); i++ {
 		seg := &s.segments[i]
-		young := i > first && now < seg.at+min(l.trip.late(), l.resendAfter(now, s.tries))
+		young := i > first && now < seg.at+min(l.late(), l.resendAfter(now, s.tries))
 		if seg.acked || young || !b.FitsSegment(len(seg.data)) {
 			break
 		}

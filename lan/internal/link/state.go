@@ -32,7 +32,7 @@ func (s *stateSender) acknowledge(stamp wire.Stamp) {
 // repairing reports whether resending a lost state would help: the link loses
 // packets, but not because it is full or dead.
 func (l *Link) repairing(now time.Duration) bool {
-	return l.cfg.Repair && now < l.lossyUntil && !l.trip.congested() && now-l.heardAt < idleInterval
+	return l.cfg.Repair && now < l.lossyUntil && !l.congested() && now-l.heardAt < idleInterval
 }
 
 func (l *Link) repairAt(now time.Duration) time.Duration {

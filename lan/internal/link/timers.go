@@ -14,6 +14,8 @@ const (
 	resendFloor = 2 * time.Millisecond
 	// resendCeiling bounds the wait after a blackout ends.
 	resendCeiling = 100 * time.Millisecond
+	// silentShare is how many silent links may each try at that rate.
+	silentShare = 8
 	// firstResend applies until a round trip has been measured.
 	firstResend = 10 * time.Millisecond
 	// Silence on a clean link is more often a busy receiver than loss, so it

@@ -185,7 +185,7 @@ func (r *Room) tryDial(d *dial, young int) {
 	for _, addr := range addrs {
 		r.sendHello(path{addr: addr}, d.id, d.key, 0)
 	}
-	if r.now >= d.startedAt+dialDetourAfter {
+	if r.now >= d.startedAt+dialDetourAfter+r.strain.Slack && d.tries >= 2 {
 		r.eachRelay(d.id, &d.relayTurn, func(via path) { r.sendHello(via, d.id, d.key, 0) })
 	}
 	pace := memberRetry
@@ -193,7 +193,7 @@ func (r *Room) tryDial(d *dial, young int) {
 		pace = newcomerRetry
 	}
 	d.tries++
-	d.nextAt = r.now + backOff(pace*time.Duration(max(young, 1)), d.tries)
+	d.nextAt = r.now + backOff(pace*time.Duration(max(young, 1)), d.tries) + r.strain.Slack
 	if r.now >= d.startedAt+lostDialAge {
 		d.nextAt = r.now + lostDialRetry
 	}

@@ -56,7 +56,7 @@ func (r *Room) openLink(d *dial, h wire.Hello, from path) (opened bool) {
 	}
 	p := &peer{
 		room: r, id: d.id, key: d.key, hello: h, linkedAt: r.now, route: route{addrs: d.addrs},
-		link: link.New(link.Config{Local: d.key, Remote: h.Key, RemoteWindow: int(h.Window), Repair: r.cfg.Repair}, r.now),
+		link: link.New(link.Config{Local: d.key, Remote: h.Key, RemoteWindow: int(h.Window), Repair: r.cfg.Repair, Strain: &r.strain}, r.now),
 	}
 	p.take(from)
 	p.link.Ping() // a host in doubt has nothing to say yet, but must finish the handshake

@@ -119,12 +119,12 @@ func (r *Room) eachRelay(target protocol.MemberID, turn *int, try func(path)) {
 // a detour. It returns when to look again.
 func (r *Room) searchPaths(p *peer) time.Duration {
 	waitingSince := p.link.WaitingSince()
-	overdue := r.now - waitingSince
+	overdue := r.now - min(waitingSince, r.now) - r.strain.Slack
 	switch {
 	case p.path.via == 0 && waitingSince == never:
 		return never
 	case p.path.via == 0 && overdue < searchAfter:
-		return waitingSince + searchAfter
+		return r.now + searchAfter - overdue
 	case r.now < p.searchAt:
 		return p.searchAt
 	}
@@ -135,18 +135,24 @@ func (r *Room) searchPaths(p *peer) time.Duration {
 		r.eachRelay(p.id, &p.relayTurn, func(via path) { r.challenge(p, via) })
 	}
 	if p.searchAt = r.now + returnInterval; overdue >= searchAfter {
-		p.searchAt = r.now + searchInterval
+		p.searchAt = r.now + searchInterval*time.Duration(max(r.strain.Silent/2, 1))
 	}
 	return p.searchAt
 }
 
-// noticeSource challenges an address that p has not used before. A known one is
-// left alone, or two members with two addresses each would swap for ever.
+// noticeSource learns from the way that a fresh packet came.
 func (r *Room) noticeSource(p *peer, from path, size int) {
-	if from == p.path || from.via != 0 || slices.Contains(p.addrs, from.addr) {
-		return
-	}
-	if size >= wire.ChallengeSize && r.now >= p.challengedAt+challengePace {
+	switch {
+	case from == p.path:
+	case from.via != 0:
+		// The other end has found a detour, and we need one too.
+		if p.path.via == 0 && r.now-p.link.WaitingSince() >= detourAfter {
+			p.link.PathChanged()
+			p.take(from)
+		}
+	case slices.Contains(p.addrs, from.addr):
+		// Two members with two addresses each would otherwise swap for ever.
+	case size >= wire.ChallengeSize && r.now >= p.challengedAt+challengePace:
 		p.challengedAt = r.now
 		r.challenge(p, from)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/isle-lan/isle-lan/lan/internal/link"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -56,6 +57,9 @@ type Room struct {
 	seeds    []*seed
 	replies  replyLimiter
 
+	strain        link.Strain
+	lag, laggedAt time.Duration
+
 	election
 	own      ownState
 	farewell farewell
@@ -84,6 +88,7 @@ func (r *Room) Tick(now time.Duration) {
 	if !r.begin(now) {
 		return
 	}
+	r.measureStrain()
 	r.deadline = now + heartbeat
 	for _, p := range r.peers {
 		if r.due(p.deadline) {

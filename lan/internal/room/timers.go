@@ -64,6 +64,14 @@ const (
 	// challengePace limits challenges to addresses that a packet came from.
 	challengePace = 20 * time.Millisecond
 
+	// Timers are up to usualLag late on a healthy machine. What is over that is
+	// remembered briefly, up to maxLag.
+	usualLag    = 1500 * time.Microsecond
+	maxLag      = 200 * time.Millisecond
+	lagHalfLife = 500 * time.Millisecond
+	// silentAfter is when a link with an overdue ack counts towards the strain.
+	silentAfter = 50 * time.Millisecond
+
 	// leaveTime keeps closing under the promised second.
 	leaveTime = 900 * time.Millisecond
 	// heartbeat lets even a lone member notice that it was stalled.

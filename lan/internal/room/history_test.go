@@ -1,0 +1,342 @@
+package room
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/isle-lan/isle-lan/bench/netsim"
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+var (
+	histories = flag.Uint64("histories", defaultHistories, "how many random histories to run")
+	firstSeed = flag.Uint64("seed", 1, "the seed of the first random history")
+)
+
+func TestRandomHistoriesKeepThePromises(t *testing.T) {
+	for i := range *histories {
+		seed := *firstSeed + i
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			newHistory(t, seed).play()
+		})
+	}
+}
+
+// history is a room's life: single changes, whose outcome is known exactly, and
+// storms of many, after which the members must only agree.
+type history struct {
+	*world
+	maxMembers int
+	quiet      bool
+	order      []protocol.MemberID
+}
+
+const (
+	mostMembers = 6
+	settleTime  = 7 * time.Second
+)
+
+func newHistory(t *testing.T, seed uint64) *history {
+	h := &history{world: newWorld(t, seed), maxMembers: protocol.DefaultMembers}
+	if h.rand.IntN(4) == 0 {
+		h.maxMembers = 3 + h.rand.IntN(2)
+	}
+	return h
+}
+
+func (h *history) play() {
+	h.changeNetwork()
+	for range 3 {
+		h.join()
+		h.run(h.between(0, 400*time.Millisecond))
+	}
+	h.settle()
+	changes := []func(){
+		h.calmJoin, h.calmLeave, h.calmCrash, h.calmSplit, h.calmPause, h.calmIsolation, h.calmRoam, h.storm, h.storm, h.storm,
+	}
+	for range 4 {
+		if len(h.order) < 3 {
+			h.calmJoin()
+		}
+		changes[h.rand.IntN(len(changes))]()
+	}
+}
+
+func (h *history) changeNetwork() {
+	pick := func(values ...float64) float64 { return values[h.rand.IntN(len(values))] }
+	imp := netsim.Impairment{
+		Loss: pick(0, 0.05, 0.1, 0.3), Duplicate: pick(0, 0, 0.1), Reorder: pick(0, 0, 0.1),
+		Delay: h.between(100*time.Microsecond, 10*time.Millisecond),
+	}
+	if imp.Jitter = h.between(0, imp.Delay); imp.Loss <= 0.1 {
+		imp.Burst = pick(0, 2)
+	}
+	h.impair(imp)
+}
+
+func (h *history) pick() *node {
+	running := h.running()
+	return running[h.rand.IntN(len(running))]
+}
+
+// pickOftenHost favours the host, since most can go wrong around it.
+func (h *history) pickOftenHost() *node {
+	n := h.pick()
+	if n.host.ID != 0 && h.node(n.host.ID).running() && h.rand.IntN(2) == 0 {
+		return h.node(n.host.ID)
+	}
+	return n
+}
+
+func (h *history) host() *node { return h.node(h.running()[0].host.ID) }
+
+func (h *history) join() *node {
+	n := h.start(func(c *Config) { c.Guest, c.MaxMembers = h.rand.IntN(3) == 0, h.maxMembers })
+	var act func()
+	act = func() {
+		if n.running() {
+			h.after(h.between(time.Millisecond, 300*time.Millisecond), act)
+			h.act(n)
+		}
+	}
+	act()
+	return n
+}
+
+// act is the application: it sends whatever it may, at any moment.
+func (h *history) act(n *node) {
+	if n.paused() || !n.ready || h.quiet {
+		return
+	}
+	n.do(func() { n.room.Tick(n.clock()) }) // so that a stall shows before the ledger is read
+	size := 4 + h.rand.IntN(40)
+	if h.rand.IntN(30) == 0 {
+		size = h.rand.IntN(8000)
+	}
+	switch others, dice := n.present(), h.rand.IntN(20); {
+	case !n.running():
+	case dice < 12:
+		n.sendState()
+	case dice < 15:
+		n.must(n.send(toAll, size))
+	case dice < 18:
+		n.must(n.send(toHost, size))
+	case dice < 19 && len(others) > 0:
+		n.must(n.send(others[h.rand.IntN(len(others))], size))
+	default:
+		n.setPlayer(protocol.Pepper + protocol.Actor(h.rand.IntN(5)))
+	}
+}
+
+func (h *history) settle() {
+	h.run(settleTime)
+	h.drain()
+	h.order = h.checkSettled(h.running())
+	for _, n := range h.nodes {
+		if cause := n.room.Cause(); cause != nil && !errors.Is(cause, ErrClosed) {
+			if !errors.Is(cause, ErrFull) || len(h.nodes) <= h.maxMembers {
+				h.fail("promise 8: %d was refused: %v", n.id, cause)
+			}
+		}
+	}
+}
+
+// drain lets what is under way arrive, which on the worst detours takes seconds.
+func (h *history) drain() {
+	busy := func(n *node) bool {
+		return slices.ContainsFunc(n.room.peers, func(p *peer) bool { return p.link.Backlog() > 0 })
+	}
+	h.quiet = true
+	h.run(time.Second)
+	for i := 0; i < 10 && slices.ContainsFunc(h.running(), busy); i++ {
+		h.run(time.Second)
+	}
+	h.quiet = false
+}
+
+// expect settles after one change, and checks the members and how soon they agreed.
+func (h *history) expect(order []protocol.MemberID) {
+	h.settle()
+	if !slices.Equal(h.order, order) {
+		h.fail("promise 5: the members are %v, not %v", h.order, order)
+	}
+	var detected, agreed time.Duration
+	for _, n := range h.running() {
+		detected, agreed = max(detected, n.membersAt), max(agreed, n.hostAt)
+	}
+	if agreed > detected+time.Second {
+		h.fail("promise 5: the host was agreed %v after the last change was detected", agreed-detected)
+	}
+}
+
+func (h *history) without(gone ...*node) []protocol.MemberID {
+	return slices.DeleteFunc(slices.Clone(h.order), func(id protocol.MemberID) bool { return slices.Contains(gone, h.node(id)) })
+}
+
+func (h *history) calmJoin() {
+	if len(h.order) >= mostMembers {
+		return
+	}
+	before, n := h.order, h.join()
+	if len(before) == h.maxMembers {
+		h.expect(before)
+		if !errors.Is(n.room.Cause(), ErrFull) {
+			h.fail("promise 8: %d was not told that the room is full", n.id)
+		}
+		return
+	}
+	if len(before) > 0 && h.node(h.node(before[0]).host.ID).cfg.Guest && !n.cfg.Guest {
+		h.settle() // if it found nobody at first, the guests come after it
+		return
+	}
+	h.expect(append(slices.Clone(before), n.id))
+}
+
+func (h *history) calmLeave() {
+	n := h.pickOftenHost()
+	n.leave()
+	h.run(time.Second)
+	if n.leaveErr == nil {
+		h.expectLastReason(n, wire.Left)
+	}
+	h.expect(h.without(n))
+}
+
+func (h *history) calmCrash() {
+	n := h.pickOftenHost()
+	n.crash()
+	h.run(protocol.Timeout + 200*time.Millisecond)
+	h.expectLastReason(n, wire.Timeout)
+	h.expect(h.without(n))
+}
+
+func (h *history) expectLastReason(gone *node, want wire.Reason) {
+	for _, n := range h.running() {
+		if v := n.view(gone.id); v.present || v.reasons[len(v.reasons)-1] != want {
+			h.fail("promise 4: %d has %d present %t with reasons %v, want %d", n.id, gone.id, v.present, v.reasons, want)
+		}
+	}
+}
+
+func (h *history) calmSplit() {
+	host := h.host()
+	var sides [2][]*node
+	for _, n := range h.running() {
+		if n != host {
+			n.side = h.rand.IntN(2)
+		}
+		sides[n.side] = append(sides[n.side], n)
+	}
+	h.note("split off %v", h.without(sides[0]...))
+	h.run(settleTime)
+	h.drain()
+	stayed, parted := h.checkSettled(sides[0]), h.checkSettled(sides[1])
+	if !slices.Equal(stayed, h.without(sides[1]...)) || !slices.Equal(parted, h.without(sides[0]...)) {
+		h.fail("promise 5: %v split into %v and %v", h.order, stayed, parted)
+	}
+	h.heal()
+	if len(stayed) == 1 {
+		h.settle() // the host lost everyone, so either may win
+		return
+	}
+	h.run(settleTime)
+	merged := h.checkOrder(h.running())
+	if len(merged) < len(stayed) || !slices.Equal(merged[:len(stayed)], stayed) {
+		h.fail("promise 7: %v and %v merged into %v", stayed, parted, merged)
+	}
+	h.expect(merged)
+}
+
+func (h *history) calmPause() {
+	n, d := h.pickOftenHost(), h.between(7*time.Second, 12*time.Second)
+	if h.rand.IntN(2) == 0 {
+		n.freeze(d)
+	} else {
+		n.sleep(d)
+	}
+	h.run(d)
+	others := h.without(n)
+	if len(others) == 0 || h.node(h.node(others[0]).host.ID).cfg.Guest && !n.cfg.Guest {
+		h.settle()
+		return
+	}
+	h.expect(append(others, n.id))
+}
+
+func (h *history) calmIsolation() {
+	a, b := h.pickOftenHost(), h.pick()
+	if len(h.order) < 3 || a == b {
+		return
+	}
+	h.note("cut from %d to %d", a.id, b.id)
+	h.cuts[[2]*node{a, b}], h.cuts[[2]*node{b, a}] = true, h.rand.IntN(2) == 0
+	h.expectNoLeave()
+	h.heal()
+}
+
+func (h *history) calmRoam() {
+	h.pickOftenHost().roam()
+	h.expectNoLeave()
+}
+
+func (h *history) expectNoLeave() {
+	start := h.now
+	h.expect(h.order)
+	for _, n := range h.running() {
+		if n.membersAt > start {
+			h.fail("promise 4: %d saw a member leave that it could still reach", n.id)
+		}
+	}
+}
+
+func (h *history) storm() {
+	for range 3 + h.rand.IntN(8) {
+		h.gust()
+		h.run([]time.Duration{h.between(0, 5*time.Millisecond), h.between(0, time.Second), h.between(0, 6*time.Second)}[h.rand.IntN(3)])
+	}
+	h.heal()
+	for _, n := range h.nodes {
+		h.run(max(0, n.pausedUntil-h.now))
+	}
+	h.run(protocol.Timeout)
+	h.settle()
+}
+
+func (h *history) gust() {
+	if len(h.running()) < 2 {
+		h.join()
+		return
+	}
+	n, other := h.pickOftenHost(), h.pick()
+	switch dice := h.rand.IntN(12); {
+	case dice < 3 && len(h.running()) < mostMembers:
+		h.join().side = other.side
+	case dice == 3:
+		h.note("%d changes sides", n.id)
+		n.side = 1 - n.side
+	case dice == 4:
+		h.note("cut from %d to %d", n.id, other.id)
+		h.cuts[[2]*node{n, other}], h.cuts[[2]*node{other, n}] = true, h.rand.IntN(2) == 0
+	case dice == 5:
+		h.heal()
+	case dice == 6:
+		h.changeNetwork()
+	case n.paused():
+	case dice == 7:
+		n.crash()
+	case dice == 8:
+		n.leave()
+	case dice == 9:
+		n.freeze(h.between(0, 8*time.Second))
+	case dice == 10:
+		n.sleep(h.between(0, 8*time.Second))
+	default:
+		n.roam()
+	}
+}

@@ -1,0 +1,57 @@
+package room
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// TestTheCheckerCatchesBrokenCode runs the random histories against copies of the
+// code with one fault each.
+func TestTheCheckerCatchesBrokenCode(t *testing.T) {
+	if raceDetector {
+		t.Log("the faults do not depend on the race detector; the run without it covers them")
+		return
+	}
+	for _, m := range []struct{ promise, fault, file, right, wrong string }{
+		{"promise 1", "stale states pass", "peer.go", "case p.hasState && !s.Sequence.After(p.sequence):", "case false:"},
+		{"promise 2", "early segments are not held", "../link/receive.go", "case ahead > 0:", "case false:"},
+		{"promise 3", "states overtake the JOIN", "peer.go", "case !p.player.Actor.Valid():", "case false:"},
+		{"promise 5", "the younger host wins", "merge.go", "return lead > 0", "return lead < 0"},
+		{"promise 6", "a deposed host takes mail", "peer.go", "if r.hosting() && r.announced == (Host{r.cfg.ID, c.Term}) {", "if true {"},
+	} {
+		t.Run(m.fault, func(t *testing.T) {
+			overlay := writeOverlay(t, m.file, m.right, m.wrong)
+			cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay, "-run", "RandomHistories", "-failfast", "-parallel=1", ".")
+			if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), m.promise) {
+				t.Errorf("no failure of %s (%v):\n%s", m.promise, err, out[max(0, len(out)-2000):])
+			}
+		})
+	}
+}
+
+func writeOverlay(t *testing.T, file, right, wrong string) (overlay string) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	original, err := filepath.Abs(file)
+	must(err)
+	source, err := os.ReadFile(original)
+	must(err)
+	if strings.Count(string(source), right) != 1 {
+		t.Fatalf("%s must hold %q once", file, right)
+	}
+	dir := t.TempDir()
+	broken, overlay := filepath.Join(dir, "broken.go"), filepath.Join(dir, "overlay.json")
+	must(os.WriteFile(broken, []byte(strings.Replace(string(source), right, wrong, 1)), 0o600))
+	text, err := json.Marshal(map[string]map[string]string{"Replace": {original: broken}})
+	must(err)
+	must(os.WriteFile(overlay, text, 0o600))
+	return overlay
+}

@@ -1,0 +1,8 @@
+//go:build !race
+
+package room
+
+const (
+	defaultHistories = 400
+	raceDetector     = false
+)

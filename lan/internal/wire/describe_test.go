@@ -1,0 +1,147 @@
+package wire
+
+import (
+	"fmt"
+	"net/netip"
+	"strings"
+)
+
+// describe parses a datagram into the words of the golden vectors, and encodes
+// what it parsed again.
+func describe(datagram []byte) (says string, again []byte, err error) {
+	if IsSignal(datagram) {
+		s, err := ParseSignal(datagram)
+		if err != nil {
+			return "", nil, err
+		}
+		return describeSignal(s)
+	}
+	p, err := ParsePacket(datagram)
+	if err != nil {
+		return "", nil, err
+	}
+	says = fmt.Sprintf("PACKET token=%06x number=%06x", p.Token, p.Number)
+	b := NewBuilder(nil, p.Token, p.Number)
+	for f, ok := p.Next(); ok; f, ok = p.Next() {
+		name, fields := describeFrame(f, &b)
+		if f.WantsAck {
+			name += "!"
+		}
+		says += strings.TrimSuffix(" | "+name+" "+fields, " ")
+	}
+	return says, b.Bytes(), nil
+}
+
+func describeSignal(s Signal) (says string, again []byte, err error) {
+	key := fmt.Sprintf("key=%012x", s.Key)
+	switch s.Kind {
+	case KindRefuse:
+		again = AppendRefuse(nil, s.Key, s.Refusal())
+		again[len(magic)] = s.Version
+		return fmt.Sprintf("REFUSE version=%d %s cause=%d", s.Version, key, s.Refusal()), again, nil
+	case KindHello:
+		h, err := s.Hello()
+		var channels []string
+		for c := range 256 {
+			if h.Channels.Has(Channel(c)) {
+				channels = append(channels, fmt.Sprint(c))
+			}
+		}
+		return fmt.Sprintf("HELLO %s echo=%012x from=%d to=%d fingerprint=%016x guest=%d window=%d largest=%d channels=%s room=%s",
+			key, h.Echo, h.From, h.To, h.Fingerprint, flag(h.Guest), h.Window, h.MaxMessage, strings.Join(channels, ","), h.Room,
+		), h.Append(nil), err
+	case KindProbe:
+		first, err := s.Probe()
+		return fmt.Sprintf("PROBE %s first=%d", key, first), AppendProbe(nil, s.Key, first, RequestSize), err
+	case KindInfo:
+		i, err := s.Info()
+		says = fmt.Sprintf("INFO %s from=%d fingerprint=%016x host=%d max=%d total=%d first=%d room=%s",
+			key, i.From, i.Fingerprint, i.Host, i.MaxMembers, i.Total, i.First, i.Room)
+		for _, m := range i.Members {
+			says += fmt.Sprintf(" member=%d/%d/%s/%s", m.ID, m.Player.Actor, m.Player.Name, describeAddress(m.Addr))
+		}
+		return says, i.Append(nil, s.size()), err
+	case KindChallenge, KindResponse:
+		nonce, err := s.Nonce()
+		name := map[SignalKind]string{KindChallenge: "CHALLENGE", KindResponse: "RESPONSE"}[s.Kind]
+		return fmt.Sprintf("%s %s nonce=%08x", name, key, nonce), AppendChallenge(nil, s.Kind, s.Key, nonce), err
+	default:
+		return "", nil, ErrMalformed
+	}
+}
+
+var frameNames = map[FrameType]string{
+	FrameState: "STATE", FrameShortState: "SHORT", FramePart: "PART", FrameMessage: "MESSAGE", FrameControl: "CONTROL",
+	FrameForward: "FORWARD", FrameForwarded: "FORWARDED",
+}
+
+func describeFrame(f Frame, b *Builder) (name, fields string) {
+	switch f.Type {
+	case FrameAck:
+		b.Ack(f.Ack())
+		return "ACK", fmt.Sprintf("largest=%d missing=%x", f.Ack().Largest, f.Ack().Missing)
+	case FrameState, FrameShortState:
+		s := f.State(Stamp{})
+		b.State(s, f.Type == FrameShortState, f.WantsAck)
+		return frameNames[f.Type], describeState(s)
+	case FramePart, FrameMessage, FrameControl:
+		b.Segment(f.Segment())
+		return frameNames[f.Type], fmt.Sprintf("segment=%d data=%x", f.Segment().Number, f.Segment().Data)
+	case FramePing:
+		b.Ping()
+		return "PING", ""
+	case FrameClose:
+		b.Close(f.Reason())
+		return "CLOSE", fmt.Sprintf("reason=%d", f.Reason())
+	case FrameForward, FrameForwarded:
+		member, inner := f.Detour()
+		b.Detour(f.Type, member, inner)
+		return frameNames[f.Type], fmt.Sprintf("member=%d datagram=%x", member, inner)
+	default:
+		b.begin(f.Type, f.WantsAck)
+		return "UNKNOWN", fmt.Sprintf("type=%d", f.Type)
+	}
+}
+
+func describeState(s State) string {
+	return fmt.Sprintf("sequence=%d clock=%d body=%x", s.Sequence, s.Clock, s.Body)
+}
+
+func describeAddress(addr netip.AddrPort) string {
+	if !addr.IsValid() {
+		return "none"
+	}
+	return addr.String()
+}
+
+func describeControl(entry []byte) (says string, again []byte, err error) {
+	c, err := ParseControl(entry)
+	if err != nil {
+		return "", nil, err
+	}
+	switch c.Kind {
+	case ControlStatus:
+		says = fmt.Sprintf("STATUS choice=%d address=%s", c.Status.Choice, describeAddress(c.Status.Addr))
+	case ControlRoster:
+		r := c.Roster
+		says = fmt.Sprintf("ROSTER term=%d served=%d present=%d max=%d", r.Term, r.Served.Milliseconds(), r.Present.Milliseconds(), r.MaxMembers)
+		for _, s := range r.Seats {
+			says += fmt.Sprintf(" seat=%d/%d/%s", s.ID, flag(s.Guest), describeAddress(s.Addr))
+		}
+	case ControlYield:
+		says = fmt.Sprintf("YIELD term=%d", c.Term)
+	case ControlFull:
+		says = fmt.Sprintf("FULL max=%d", c.MaxMembers)
+	case ControlArrive:
+		says = "ARRIVE"
+	case ControlJoin:
+		says = fmt.Sprintf("JOIN actor=%d name=%s", c.Player.Actor, c.Player.Name)
+	case ControlState:
+		says = "STATE " + describeState(c.State)
+	case ControlMail:
+		says = fmt.Sprintf("MAIL term=%d channel=%d data=%x", c.Term, c.Channel, c.Data)
+	case ControlLeave:
+		says = fmt.Sprintf("LEAVE reason=%d", c.Reason)
+	}
+	return says, c.Append(nil), nil
+}

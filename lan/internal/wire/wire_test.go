@@ -1,0 +1,181 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/hex"
+	"encoding/json"
+	"net/netip"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
+
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+type vector struct{ Name, Hex, Says string }
+
+func (v vector) bytes(t testing.TB) []byte {
+	b, err := hex.DecodeString(v.Hex)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+type vectors struct {
+	Datagrams, ToleratedDatagrams, RefusedDatagrams, Controls, RefusedControls []vector
+}
+
+func loadVectors(t testing.TB) (v vectors) {
+	text, err := os.ReadFile("testdata/datagrams.json")
+	if err == nil {
+		err = json.Unmarshal(text, &v)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+type describer func([]byte) (string, []byte, error)
+
+func TestGoldenVectors(t *testing.T) {
+	all := loadVectors(t)
+	for _, set := range []struct {
+		name      string
+		vectors   []vector
+		describe  describer
+		canonical bool
+	}{
+		{"datagram", all.Datagrams, describe, true},
+		{"tolerated datagram", all.ToleratedDatagrams, describe, false},
+		{"refused datagram", all.RefusedDatagrams, describe, false},
+		{"control", all.Controls, describeControl, true},
+		{"refused control", all.RefusedControls, describeControl, false},
+	} {
+		if len(set.vectors) == 0 {
+			t.Errorf("no vectors for %s", set.name)
+		}
+		for _, v := range set.vectors {
+			switch says, again, err := set.describe(v.bytes(t)); {
+			case (err != nil) != (v.Says == ""):
+				t.Errorf("%s %q: error %v", set.name, v.Name, err)
+			case err == nil && says != v.Says:
+				t.Errorf("%s %q:\n got %s\nwant %s", set.name, v.Name, says, v.Says)
+			case set.canonical && !bytes.Equal(again, v.bytes(t)):
+				t.Errorf("%s %q encodes as %x", set.name, v.Name, again)
+			}
+		}
+	}
+}
+
+// fuzz holds that what parses still says the same after encoding and parsing again.
+func fuzz(f *testing.F, describe describer, seeds ...[]vector) {
+	for _, set := range seeds {
+		for _, v := range set {
+			f.Add(v.bytes(f))
+		}
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		says, again, err := describe(b)
+		if err != nil {
+			return
+		}
+		// Whether these ask for an ack is fixed by their type when we send them.
+		unmarked := func(s string) string { return strings.ReplaceAll(s, "!", "") }
+		if second, _, err := describe(again); len(again) <= MaxDatagram && (err != nil || unmarked(second) != unmarked(says)) {
+			t.Fatalf("%s\nbecame\n%s (%v)", says, second, err)
+		}
+	})
+}
+
+func FuzzDatagram(f *testing.F) {
+	v := loadVectors(f)
+	fuzz(f, describe, v.Datagrams, v.ToleratedDatagrams, v.RefusedDatagrams)
+}
+
+func FuzzControl(f *testing.F) {
+	v := loadVectors(f)
+	fuzz(f, describeControl, v.Controls, v.RefusedControls)
+}
+
+var (
+	anyID = rapid.Custom(func(t *rapid.T) protocol.MemberID {
+		return protocol.MemberID(rapid.Uint32Range(1, 0xFFFFFFFD).Draw(t, "id"))
+	})
+	anyAddress = rapid.SampledFrom([]netip.AddrPort{{}, netip.MustParseAddrPort("10.0.0.1:1"), netip.MustParseAddrPort("[fd00::1]:65535")})
+	addresses  = cmpopts.EquateComparable(netip.AddrPort{})
+)
+
+func TestRostersRoundTripAndFitAControl(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want := &Roster{
+			Term: Term(rapid.Uint32().Draw(t, "term")), MaxMembers: protocol.MaxMembers,
+			Served: time.Duration(rapid.Uint32().Draw(t, "served")) * time.Millisecond,
+		}
+		for _, id := range rapid.SliceOfNDistinct(anyID, 1, protocol.MaxMembers, rapid.ID).Draw(t, "ids") {
+			want.Seats = append(want.Seats, Seat{ID: id, Guest: rapid.Bool().Draw(t, "guest"), Addr: anyAddress.Draw(t, "address")})
+		}
+		entry := Control{Kind: ControlRoster, Roster: want}.Append(nil)
+		got, err := ParseControl(entry)
+		if diff := cmp.Diff(want, got.Roster, addresses); err != nil || diff != "" || len(entry) > MaxControl {
+			t.Fatalf("%d bytes, %v: %s", len(entry), err, diff)
+		}
+	})
+}
+
+func TestInfoIsNeverLargerThanItsProbe(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		info := Info{From: 1, Room: protocol.RoomName(rapid.StringMatching(`[a-z]{1,48}`).Draw(t, "room"))}
+		for _, id := range rapid.SliceOfN(anyID, 0, protocol.MaxMembers).Draw(t, "ids") {
+			player := protocol.Player{Actor: protocol.Mama, Name: rapid.StringMatching(`[A-Z]{0,19}`).Draw(t, "name")}
+			info.Members = append(info.Members, InfoMember{ID: id, Player: player, Addr: anyAddress.Draw(t, "address")})
+		}
+		size := rapid.IntRange(RequestSize, MaxDatagram).Draw(t, "size")
+		datagram := info.Append(nil, size)
+		s, _ := ParseSignal(datagram)
+		got, err := s.Info()
+		diff := cmp.Diff(info.Members[:len(got.Members)], got.Members, addresses, cmpopts.EquateEmpty())
+		if err != nil || len(datagram) > size || diff != "" || len(got.Members) < min(1, len(info.Members)) {
+			t.Fatalf("%d of %d bytes, %v: %s", len(datagram), size, err, diff)
+		}
+	})
+}
+
+func TestAShortStateIsCompletedAcrossTheWrap(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		base := Stamp{protocol.Sequence(rapid.Int32().Draw(t, "sequence")), Millis(rapid.Int32().Draw(t, "clock"))}
+		want := State{Stamp: base, Body: rapid.SliceOfN(rapid.Byte(), protocol.StateSize, MaxStateBody).Draw(t, "body")}
+		want.Sequence += protocol.Sequence(rapid.IntRange(0, 300).Draw(t, "states"))
+		want.Clock += Millis(rapid.IntRange(0, 70000).Draw(t, "millis"))
+		b := NewBuilder(nil, 1, 1)
+		b.State(want, want.Near(base), false)
+		p, err := ParsePacket(b.Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
+		f, _ := p.Next()
+		if diff := cmp.Diff(want, f.State(base)); diff != "" {
+			t.Fatal(diff)
+		}
+	})
+}
+
+func TestAFullSegmentAndAckLeaveRoomForADetour(t *testing.T) {
+	inner := NewBuilder(nil, 1, 1)
+	inner.Ack(Ack{Missing: 1 << 63})
+	if !inner.FitsSegment(MaxSegment) {
+		t.Fatal("a full segment does not fit beside a full ack")
+	}
+	inner.Segment(Segment{Type: FramePart, Data: make([]byte, MaxSegment)})
+	outer := NewBuilder(nil, 1, 1)
+	outer.Detour(FrameForward, 1, inner.Bytes())
+	if _, err := ParsePacket(outer.Bytes()); err != nil || len(inner.Bytes()) > MaxOwnDatagram {
+		t.Fatalf("%d bytes inside %d: %v", len(inner.Bytes()), len(outer.Bytes()), err)
+	}
+}
