@@ -19,6 +19,7 @@ func main() {
 		joinCommand(),
 		playCommand(),
 		serveCommand(),
+		benchCommand(),
 		versionCommand(),
 	)
 	os.Exit(int(cli.Run(root)))
