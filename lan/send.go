@@ -48,7 +48,9 @@ func (s *Session) SendState(state protocol.State, extra []byte) error {
 	s.lock()
 	defer s.unlock()
 	actor := s.room.Player().Actor
-	if state.Actor = cmp.Or(state.Actor, actor); state.Actor != actor && state.Check() == nil {
+	state.Actor = cmp.Or(state.Actor, actor)
+	// A state that the room will refuse must not send a JOIN.
+	if state.Actor != actor && state.Check() == nil && len(extra) <= protocol.MaxExtraBytes {
 		if err := s.setPlayer(protocol.Player{Actor: state.Actor, Name: s.playerName}); err != nil {
 			return err
 		}
