@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"regexp"
 
 	"github.com/spf13/cobra"
 
@@ -68,6 +69,7 @@ func (o *playOptions) run(cmd *cobra.Command, args []string) error {
 		}
 		o.room = cmp.Or(room, protocol.DefaultRoom)
 	}
+	warnOfLookalike(cmd.ErrOrStderr(), o.room)
 	return o.play(cmd, settings)
 }
 
@@ -111,8 +113,20 @@ func (o *playOptions) loadSettings(notes io.Writer) (*isleini.File, error) {
 	case missing:
 		cli.Notef(notes, "there is no %s, so the game starts with its default settings; --ini names another file", o.ini)
 		return &isleini.File{}, nil
+	case err == nil && len(settings.Bytes()) == 0:
+		cli.Notef(notes, "%s has no settings, so the game starts with its default ones", o.ini)
 	}
 	return settings, err
+}
+
+// lookalikes are no-break spaces, separate accents and full-width letters.
+var lookalikes = regexp.MustCompile(`[\x{A0}\x{300}-\x{36F}\x{2000}-\x{200B}\x{202F}\x{3000}\x{FF01}-\x{FF5E}]`)
+
+// warnOfLookalike is for a room that friends would read but not reach.
+func warnOfLookalike(notes io.Writer, room protocol.RoomName) {
+	if found := []rune(lookalikes.FindString(string(room))); len(found) > 0 {
+		cli.Notef(notes, "the room's name has the character %U, so it is another room than one typed to look the same", found[0])
+	}
 }
 
 func (o *playOptions) play(cmd *cobra.Command, settings *isleini.File) error {

@@ -12,7 +12,7 @@ import (
 const byteOrderMark = "\uFEFF"
 
 // Text-mode copies of a CRLF file leave more than one CR before the LF.
-var lineEnd = regexp.MustCompile(`\r*\n|\r`)
+var lineEnd = regexp.MustCompile(`\r{0,3}\n|\r`)
 
 // utf16Order is nil unless data is UTF-16. Without a mark it goes by the first
 // character, which in an isle.ini is ASCII.

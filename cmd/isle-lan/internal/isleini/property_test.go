@@ -35,7 +35,7 @@ func anyFile() *rapid.Generator[string] {
 
 // Between quotes, iniparser 4.2 unescapes and ends an empty value at its second
 // quote, and 4.1 does neither. The installed one may be either.
-var versionsDisagree = regexp.MustCompile(`=\s*(["'].*\\|""|''|["']\s*(\n|$))`)
+var versionsDisagree = regexp.MustCompile(`=\s*(["'].*\\|""|'')`)
 
 func TestFilesMeanHereWhatTheyMeanToIniparser(t *testing.T) {
 	game := startIniparser(t)

@@ -19,6 +19,8 @@ func readValue(written string) (v value, mended bool) {
 	case !ok:
 		text, _, _ = strings.Cut(written[1:], quote)
 		return spell(text), true
+	case written == quote: // which the game does not take as a quote
+		return value{quote, quote}, false
 	case text == "":
 		return value{}, false
 	default:

@@ -1,0 +1,161 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/isle-lan/isle-lan/bench/lab"
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/clitest"
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/isleini"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+const (
+	standInVariable = "ISLE_LAN_STAND_IN" // holds the player's name
+	stateBytes      = 74
+	stateNameOffset = 59
+)
+
+// With standInVariable set, the test binary is a stand-in for the game.
+func init() {
+	if name := os.Getenv(standInVariable); name != "" {
+		os.Exit(standIn(name))
+	}
+}
+
+// standIn connects as the game does, walks, and prints whom it sees. It ends
+// with the status that it reads from stdin, or with 0 on SIGTERM or a refusal.
+func standIn(name string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	defer stop()
+	path := os.Args[len(os.Args)-1]
+	settings, err := isleini.Load(path)
+	if len(os.Args) != 3 || os.Args[1] != "--ini" || err != nil || settings.Faults != nil || !settings.Multiplayer() {
+		fmt.Println("game: cannot start with", os.Args, err)
+		return 99
+	}
+	info, _ := os.Stat(path)
+	fmt.Printf("game: mode %o, savepath %q\n", info.Mode(), settings.Value("isle", "savepath"))
+	relay, _ := url.Parse(settings.RelayURL())
+	conn, _, err := websocket.Dial(ctx, settings.RelayURL()+"/room/"+settings.Value("multiplayer", "room"), //nolint:bodyclose // Dial does
+		&websocket.DialOptions{Host: relay.Hostname(), HTTPHeader: http.Header{"Origin": {"http://" + relay.Hostname()}}})
+	if err != nil {
+		return 0
+	}
+	go printPlayers(conn)
+	quit := make(chan int)
+	go func() {
+		var status int
+		_, _ = fmt.Fscan(bufio.NewReader(os.Stdin), &status) // the end of input is 0
+		quit <- status
+	}()
+	for tick := time.Tick(protocol.StateInterval); ; {
+		select {
+		case status := <-quit:
+			return status
+		case <-ctx.Done():
+			fmt.Println("game: saved")
+			return 0
+		case <-tick:
+			state := [stateBytes]byte{0: 3, 14: byte(protocol.Nick), 16: 0xFF}
+			copy(state[stateNameOffset:], name)
+			_ = conn.Write(ctx, websocket.MessageBinary, state[:]) // the test misses what does not arrive
+		}
+	}
+}
+
+func printPlayers(conn *websocket.Conn) {
+	for seen := map[string]bool{}; ; {
+		_, message, err := conn.Read(context.Background())
+		if err != nil {
+			return
+		}
+		if len(message) != stateBytes || message[0] != 3 {
+			continue
+		}
+		if name := strings.TrimRight(string(message[stateNameOffset:][:8]), "\x00"); !seen[name] {
+			seen[name] = true
+			fmt.Println("game: sees", name)
+		}
+	}
+}
+
+// playerMachine is a lab host with a home of its own, in which no game is installed.
+type playerMachine struct {
+	t    *testing.T
+	lab  *lab.Lab
+	host lab.Host
+	home string
+	keys io.Writer // the stdin of what was started last
+}
+
+func newPlayerMachine(t *testing.T, l *lab.Lab, host lab.Host) *playerMachine {
+	m := &playerMachine{t: t, lab: l, host: host, home: t.TempDir()}
+	m.check(os.Mkdir(m.path("tmp"), 0o700))
+	return m
+}
+
+const usualINI = ".local/share/isledecomp/isle/isle.ini"
+
+func (m *playerMachine) check(err error) {
+	m.t.Helper()
+	if err != nil {
+		m.t.Fatal(err)
+	}
+}
+
+func (m *playerMachine) path(name string) string { return filepath.Join(m.home, name) }
+
+func (m *playerMachine) write(name, text string) string {
+	m.check(os.MkdirAll(filepath.Dir(m.path(name)), 0o700))
+	m.check(os.WriteFile(m.path(name), []byte(text), 0o700))
+	return m.path(name)
+}
+
+// installGame puts the stand-in on the PATH.
+func (m *playerMachine) installGame() *playerMachine {
+	self, err := os.Executable()
+	m.check(err)
+	m.check(os.MkdirAll(m.path("bin"), 0o700))
+	m.check(os.Symlink(self, m.path("bin/isle")))
+	return m
+}
+
+// start runs a program whose game, if it has one, is played by name.
+func (m *playerMachine) start(name, program string, args ...string) *clitest.Process {
+	environment := []string{"-i", "HOME=" + m.home, "TMPDIR=" + m.path("tmp"), "PATH=" + m.path("bin"), standInVariable + "=" + name, program}
+	cmd := m.lab.Command(context.Background(), m.host, "env", append(environment, args...)...)
+	cmd.Dir = m.home
+	var err error
+	m.keys, err = cmd.StdinPipe()
+	m.check(err)
+	return clitest.StartCommand(m.t, cmd)
+}
+
+func (m *playerMachine) play(name string, args ...string) *clitest.Process {
+	return m.start(name, clitest.Binary(m.t), append([]string{"play"}, args...)...)
+}
+
+func (m *playerMachine) quitGame(status int) { fmt.Fprintln(m.keys, status) }
+
+func (m *playerMachine) wantNoCopy() {
+	m.t.Helper()
+	if left, err := os.ReadDir(m.path("tmp")); len(left) > 0 || err != nil {
+		m.t.Errorf("left behind: %v, %v", left, err)
+	}
+}

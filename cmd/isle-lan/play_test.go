@@ -1,0 +1,142 @@
+//go:build linux
+
+package main
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/isle-lan/isle-lan/bench/lab"
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/clitest"
+)
+
+func TestPlayersMeetWithNoAddressTyped(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, 2)
+	ann, bob := newPlayerMachine(t, l, 1).installGame(), newPlayerMachine(t, l, 2).installGame()
+	const original = "\uFEFF[ISLE]\r\nsavepath = C:\\Saves\\\r\n[Multiplayer]\r\nRoom = \"Den #1/é?\""
+	annsFile := ann.write(usualINI, original)
+	bob.write(usualINI, "[multiplayer]\nroom = elsewhere\n")
+
+	annPlays, bobPlays := ann.play("ANN"), bob.play("BOB", "den #1/é?")
+	annPlays.AwaitText(`game: mode 600, savepath "C:\\Saves\\"`)
+	annPlays.AwaitText("game: sees BOB")
+	annPlays.AwaitText("BOB joined as nick")
+	bobPlays.AwaitText("game: sees ANN")
+
+	bob.quitGame(42)
+	bobPlays.WantStatus(42)
+	annPlays.AwaitText("BOB left")
+	ann.quitGame(0)
+	annPlays.WantStatus(0)
+	ann.wantNoCopy()
+	bob.wantNoCopy()
+	if now, err := os.ReadFile(annsFile); string(now) != original {
+		t.Errorf("the player's file is now %q, %v", now, err)
+	}
+}
+
+func TestPlayLetsTheGameSaveOnASignal(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, 1)
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		m := newPlayerMachine(t, l, 1).installGame()
+		p := m.start("ANN", "/usr/bin/env", "--default-signal", clitest.Binary(t), "play")
+		p.AwaitText("ANN joined")
+		p.Signal(signal)
+		p.WantStatus(0)
+		p.AwaitText("game: saved")
+		m.wantNoCopy()
+	}
+}
+
+func TestPlayOutlivesAClosedStdout(t *testing.T) {
+	t.Parallel()
+	m := newPlayerMachine(t, lab.New(t, 1), 1).installGame()
+	m.write("quiet", "#!/bin/sh\nexec isle \"$@\" >&2\n")
+	p := m.start("ANN", "/bin/sh", "-c", `("$0" play -- ./quiet; echo "status $?" >&2) | :`, clitest.Binary(t))
+	other := newPlayerMachine(t, m.lab, 1).installGame().play("BOB")
+	other.AwaitText("game: sees ANN")
+	m.quitGame(3)
+	p.AwaitText("status 3")
+	m.wantNoCopy()
+}
+
+func TestPlaySaysThatTheRoomIsFull(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, 2)
+	m := newPlayerMachine(t, l, 2).installGame()
+	clitest.Start(t, l, 1, "join", "--max-players", "2", "--bots", "1", "--json").AwaitEvents(1, "join", 0)
+	// On a loaded machine the game can found a room before it hears of this one.
+	for range 5 {
+		p := m.play("ANN")
+		p.AwaitText(`room full: "isle" has all its 2 seats taken`)
+		if strings.Contains(p.Stderr.String(), "the game was refused") {
+			p.WantStatus(1)
+			m.wantNoCopy()
+			return
+		}
+		m.quitGame(0)
+		p.WantStatus(0)
+	}
+	t.Error("the game was never refused")
+}
+
+func TestPlayNamesThePortThatAFirewallBlocks(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, 2)
+	m := newPlayerMachine(t, l, 2).installGame()
+	m.check(l.Run(1, `nft 'add table inet wall
+add chain inet wall in { type filter hook input priority 0; }
+add rule inet wall in udp dport 19970 drop'`))
+	clitest.Start(t, l, 1, "join", "--json").Ready()
+	m.play("ANN").AwaitText("unreachable: no answer from 10.77.0.1:19970; allow UDP port 19970")
+}
+
+func TestPlayWithAwkwardFilesAndCommands(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, 1)
+	const show = "./show" // a game that prints its arguments and settings
+	for name, c := range map[string]struct {
+		usual  string // the usual isle.ini, if there is one
+		args   []string
+		status int
+		says   []string
+	}{
+		"no usual file":        {"", []string{"--", show}, 0, []string{"HOME/" + usualINI + ", so the game starts with its default", "room = isle"}},
+		"empty file":           {"; nothing\n", []string{"--", show}, 0, []string{"has no settings", "room = isle"}},
+		"lookalike room":       {"[multiplayer]\nroom = cafe\u0301", []string{"--", show}, 0, []string{`has the character U+0301`, "room = cafe%CC%81"}},
+		"named file":           {"junk", []string{"--ini", "mine.ini", "--", show}, 0, []string{"room = mine"}},
+		"game's own --ini":     {"junk", []string{"--", show, "--ini", "mine.ini"}, 0, []string{"2 arguments", "room = mine"}},
+		"two named files":      {"", []string{"--ini", "a.ini", "--", show, "--ini", "b.ini"}, 2, []string{"both a.ini and b.ini"}},
+		"named file missing":   {"", []string{"--ini", "a.ini", "--", show}, 1, []string{"there is no file a.ini"}},
+		"unclear line":         {"[isle]\nMusic\n", []string{"--", show}, 1, []string{"HOME/" + usualINI + `, line 2: "Music"`}},
+		"bad room in file":     {"[multiplayer]\nroom = a\tb", []string{"--", show}, 1, []string{"isle.ini, line 2: room name"}},
+		"bad room overridden":  {"[multiplayer]\nroom = a\tb", []string{"Den", "--", show}, 0, []string{"room = den"}},
+		"bad room argument":    {"", []string{" ", "--", show}, 2, []string{"is empty"}},
+		"command without dash": {"", []string{"den", show}, 2, []string{"put -- before"}},
+		"no game":              {"", nil, 1, []string{"isle on the PATH", "HOME/.local/share/flatpak/app/org.legoisland.Isle", "isle-lan play -- "}},
+		"game cannot start":    {"", []string{"--", "./absent"}, 1, []string{"cannot start the game", "./absent"}},
+		"game is killed":       {"", []string{"--", "/bin/sh", "-c", "kill -KILL $$"}, 137, []string{"never connected"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newPlayerMachine(t, l, 1)
+			m.write(show, "#!/bin/sh\necho $# arguments\n/bin/cat \"$2\"\n")
+			m.write("mine.ini", "[multiplayer]\nroom = mine\n")
+			if c.usual != "" {
+				m.write(usualINI, c.usual)
+			}
+			p := m.play("", c.args...)
+			p.WantStatus(c.status)
+			for _, text := range c.says {
+				p.AwaitText(strings.Replace(text, "HOME", m.home, 1))
+			}
+			m.wantNoCopy()
+			if _, err := os.Stat(m.path(usualINI)); c.usual == "" && err == nil {
+				t.Error("play made an isle.ini")
+			}
+		})
+	}
+}

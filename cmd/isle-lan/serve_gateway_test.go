@@ -1,0 +1,59 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
+	"github.com/isle-lan/isle-lan/lan"
+	"github.com/isle-lan/isle-lan/lan/gateway"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+func queuedLines(notes cli.Notes) (lines []string) {
+	for len(notes) > 0 {
+		lines = append(lines, <-notes)
+	}
+	return lines
+}
+
+func TestGatewayLogIntroducesMembersAgainAfterPlayingAlone(t *testing.T) {
+	log := newGatewayLog(nil, nil)
+	bob := protocol.Player{Actor: protocol.Papa, Name: "Bob\x1B"}
+	for _, e := range []gateway.Event{
+		{Kind: gateway.Entered, Game: 1, Member: 1},
+		{Kind: gateway.Arrived, Game: 1, Member: 7},
+		{Kind: gateway.Alone, Game: 1, Member: 1, Err: lan.ErrRoomFull},
+		{Kind: gateway.Entered, Game: 2, Member: 2},
+		{Kind: gateway.Arrived, Game: 2, Member: 7},
+		{Kind: gateway.Joined, Game: 2, Member: 7, Player: bob},
+		{Kind: gateway.Left, Game: 2, Member: 7, Player: bob, Reason: lan.ReasonTimeout},
+	} {
+		e.Room = "den"
+		log.notify(e)
+	}
+	want := []string{
+		"The game is in the room as Member 1\n", "Member 7 arrived\n",
+		"The game is in the room as Member 2\n", "Member 7 arrived\n", "Bob joined as papa\n", "Bob is gone (timeout)\n",
+		"isle-lan: the game plays on alone, and will go back to room \"den\" when it can: room full\n",
+	}
+	if diff := cmp.Diff(want, append(queuedLines(log.news), queuedLines(log.trouble)...)); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func TestGatewayLogBlamesTheGameOnlyForItsOwnRefusal(t *testing.T) {
+	for cause, want := range map[error]string{
+		lan.ErrVersion:    "isle-lan: the game was refused: other protocol version: why\n",
+		gateway.ErrOrigin: "isle-lan: refused a request: foreign origin: why\n",
+	} {
+		log := newGatewayLog(nil, nil)
+		log.notify(gateway.Event{Kind: gateway.Refused, Err: fmt.Errorf("%w: why", cause)})
+		if got := <-log.trouble; got != want || log.refused != errors.Is(cause, lan.ErrVersion) {
+			t.Errorf("got %q, refused %v", got, log.refused)
+		}
+	}
+}
