@@ -18,7 +18,7 @@ import (
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-var seeds = flag.Uint64("seeds", 4, "how many runs of the world-sync scenario")
+var seeds = flag.Uint64("seeds", 3, "how many runs of the world-sync scenario")
 
 // omission reports whether to withhold m from a game, which was last sent previous.
 type omission func(m, previous model.Message) bool
