@@ -57,8 +57,10 @@ func (s *Session) advertisement() discovery.Member {
 func (f *finder) run() {
 	defer f.advertiser.Close()
 	defer f.browser.Close()
-	// The room forgets a member that it is not reminded of.
-	remind := time.NewTicker(2 * time.Second)
+	// The room forgets a member that it is not reminded of. While joining it must
+	// also learn soon that a known one was heard again, which is not a change.
+	const whileJoining, afterwards = 100 * time.Millisecond, 2 * time.Second
+	remind := time.NewTicker(whileJoining)
 	defer remind.Stop()
 	ready := f.s.ready
 	f.report()
@@ -72,6 +74,7 @@ func (f *finder) run() {
 			f.advertiser.Update(f.s.advertisement())
 		case <-ready:
 			ready = nil
+			remind.Reset(afterwards)
 			// A founder may only have missed the room, so it goes on searching fast.
 			if len(f.s.Members()) > 1 {
 				f.browser.Settle()

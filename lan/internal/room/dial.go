@@ -20,8 +20,10 @@ type dial struct {
 	tries     int
 	relayTurn int
 
-	startedAt, nextAt, expiresAt time.Duration
-	hopeUntil                    time.Duration
+	lost bool // the member was in the room
+
+	startedAt, triedAt, advertisedAt time.Duration
+	hopeUntil, expiresAt             time.Duration
 
 	// answerBy is set for a member that is known to be alive and in the room.
 	// Its silence is a fault to report, not a reason to found another room.
@@ -54,8 +56,7 @@ func (r *Room) seekMember(id protocol.MemberID, addrs []netip.AddrPort, alive bo
 	if d == nil {
 		return
 	}
-	d.nextAt = min(d.nextAt, r.now+slowestDial)
-	r.due(d.nextAt)
+	d.advertisedAt = r.now
 	if alive && d.answerBy == 0 {
 		d.answerBy = r.now + answerTime
 	}
@@ -77,13 +78,13 @@ func (r *Room) dial(id protocol.MemberID, addrs ...netip.AddrPort) *dial {
 	}
 	if !d.own {
 		r.makeSpace(true, maxOwnDials)
-		d.own, d.startedAt, d.hopeUntil, d.nextAt = true, r.now, r.now+dialHope, r.now
+		d.own, d.startedAt, d.hopeUntil = true, r.now, r.now+dialHope
 	}
 	if d.addrs.add(addrs...) {
-		d.tries, d.nextAt = 0, r.now
+		d.tries = min(d.tries, 1)
 	}
 	d.expiresAt = max(d.expiresAt, r.now+dialTime)
-	r.dialsDue = r.due(d.nextAt) || r.dialsDue
+	r.dialsDue = true
 	return d
 }
 
@@ -94,7 +95,7 @@ func (r *Room) redial(p *peer, why wire.Reason) {
 		return
 	}
 	if p.arrived {
-		d.expiresAt = r.now + lostDialTime
+		d.lost, d.expiresAt = true, r.now+lostDialTime
 	}
 	if why == wire.Timeout {
 		d.hopeUntil = 0
@@ -139,6 +140,7 @@ func (r *Room) makeSpace(own bool, limit int) {
 
 func (r *Room) removeDial(d *dial) {
 	r.dials = slices.DeleteFunc(r.dials, func(e *dial) bool { return e == d })
+	r.dialsDue = true // the others may now go faster
 }
 
 func (r *Room) newKey() wire.Key {
@@ -153,30 +155,48 @@ func (r *Room) newKey() wire.Key {
 
 func (r *Room) tickDials() {
 	r.dialsDue = false
-	young := 0
 	r.dials = slices.DeleteFunc(r.dials, func(d *dial) bool {
+		return r.now >= d.expiresAt && (!d.own || r.roster == nil || !r.roster.Has(d.id))
+	})
+	young := 0
+	for _, d := range r.dials {
 		if d.own && d.tries < quickDials {
 			young++
 		}
-		seated := r.roster != nil && d.own && r.roster.Has(d.id)
-		return r.now >= d.expiresAt && !seated
-	})
+	}
 	for _, d := range r.dials {
 		if !d.own || d.refused {
 			continue
 		}
-		if r.due(d.nextAt) {
+		if r.due(r.nextTry(d, young)) {
 			r.tryDial(d, young)
+			r.due(r.nextTry(d, young))
 		}
-		if r.phase == playing && d.answerBy != 0 && !d.reported && r.now >= d.answerBy && d.expiresAt <= r.now+dialTime {
+		if r.phase == playing && d.answerBy != 0 && !d.reported && !d.lost && r.now >= d.answerBy+r.strain.Slack {
 			d.reported = true
 			r.emit(Event{Kind: Warning, Err: UnreachableError(d.addrs.first())})
 		}
 	}
 }
 
-// tryDial sends one round of HELLOs. Many dials at once share the pace of one,
-// or a large room that starts on one machine would drown in its own repeats.
+// nextTry makes young dials share the pace of one, or a large room that starts
+// on one machine would drown in its own repeats.
+func (r *Room) nextTry(d *dial, young int) time.Duration {
+	pace := memberRetry
+	if r.phase == joining {
+		pace = newcomerRetry
+	}
+	switch {
+	case d.tries == 0:
+		return 0
+	case r.now >= d.startedAt+lostDialAge && r.now >= d.advertisedAt+dialTime:
+		return d.triedAt + lostDialRetry
+	default:
+		return d.triedAt + max(backOff(pace, d.tries), min(pace*time.Duration(young), lostDialRetry)) + r.strain.Slack
+	}
+}
+
+// tryDial sends one round of HELLOs.
 func (r *Room) tryDial(d *dial, young int) {
 	addrs := d.addrs
 	if d.tries == 0 {
@@ -185,19 +205,12 @@ func (r *Room) tryDial(d *dial, young int) {
 	for _, addr := range addrs {
 		r.sendHello(path{addr: addr}, d.id, d.key, 0)
 	}
-	if r.now >= d.startedAt+dialDetourAfter+r.strain.Slack && d.tries >= 2 {
+	// When many have not answered yet, the cause is not a gap that a detour would bridge.
+	if r.now >= d.startedAt+dialDetourAfter+r.strain.Slack && (young <= relaysPerTry || d.tries >= quickDials/2) {
 		r.eachRelay(d.id, &d.relayTurn, func(via path) { r.sendHello(via, d.id, d.key, 0) })
 	}
-	pace := memberRetry
-	if r.phase == joining {
-		pace = newcomerRetry
-	}
 	d.tries++
-	d.nextAt = r.now + backOff(pace*time.Duration(max(young, 1)), d.tries) + r.strain.Slack
-	if r.now >= d.startedAt+lostDialAge {
-		d.nextAt = r.now + lostDialRetry
-	}
-	r.due(d.nextAt)
+	d.triedAt = r.now
 }
 
 func backOff(pace time.Duration, tries int) time.Duration {

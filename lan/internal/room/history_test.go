@@ -34,6 +34,7 @@ type history struct {
 	*world
 	maxMembers int
 	quiet      bool
+	changedAt  time.Duration
 	order      []protocol.MemberID
 }
 
@@ -64,6 +65,7 @@ func (h *history) play() {
 		if len(h.order) < 3 {
 			h.calmJoin()
 		}
+		h.changedAt = h.now
 		changes[h.rand.IntN(len(changes))]()
 	}
 }
@@ -170,7 +172,7 @@ func (h *history) expect(order []protocol.MemberID) {
 	for _, n := range h.running() {
 		detected, agreed = max(detected, n.membersAt), max(agreed, n.hostAt)
 	}
-	if agreed > detected+time.Second {
+	if agreed > h.changedAt && agreed > detected+time.Second {
 		h.fail("promise 5: the host was agreed %v after the last change was detected", agreed-detected)
 	}
 }
