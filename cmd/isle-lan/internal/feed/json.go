@@ -2,6 +2,7 @@
 package feed
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -46,19 +47,26 @@ type leaveLine struct {
 	Reason string `json:"reason"`
 }
 
-// JSON writes "ready" and then each event, one Write a line, until the context
-// ends. The error is w's. While w is slow, states coalesce.
+// JSON writes "ready" and then each event as a line, until the context ends.
+// The error is w's. While w is slow, states coalesce.
 func JSON(ctx context.Context, w io.Writer, session *lan.Session) error {
-	out := json.NewEncoder(w)
+	var lines bytes.Buffer
+	out := json.NewEncoder(&lines)
 	out.SetEscapeHTML(false)
 	err := out.Encode(readyLine{header{"ready", session.ID()}, session.Room(), session.Port(), session.MaxMembers()})
 	for err == nil {
+		if _, err := lines.WriteTo(w); err != nil {
+			return err
+		}
 		event, ended := session.Next(ctx)
 		if ended != nil {
 			<-ctx.Done() // the caller learns from the session why it ended
 			break
 		}
-		err = encode(out, &event)
+		// No line waits for another, but those that are due together share a write.
+		for more := true; more && err == nil; event, more = session.Poll() {
+			err = encode(out, &event)
+		}
 	}
 	return err
 }

@@ -27,8 +27,11 @@ func (w *Walker) State() protocol.State { return w.route.at(time.Since(w.start))
 
 // walk sends states until the context or the session ends, and says which.
 func (w *Walker) walk(ctx context.Context) error {
-	ticker := time.NewTicker(protocol.StateInterval)
-	defer ticker.Stop()
+	// Walkers on one machine step together, so that each wakes once for the whole
+	// room's states and not once for each.
+	beat := w.start.Add(-time.Duration(w.start.UnixNano()) % protocol.StateInterval)
+	step := time.NewTimer(protocol.StateInterval)
+	defer step.Stop()
 	for {
 		if err := w.Session.SendState(w.State(), nil); err != nil {
 			return cmp.Or(w.Session.Err(), err)
@@ -37,8 +40,9 @@ func (w *Walker) walk(ctx context.Context) error {
 		for more := w.bot; more; {
 			_, more = w.Session.Poll()
 		}
+		step.Reset(protocol.StateInterval - time.Since(beat)%protocol.StateInterval)
 		select {
-		case <-ticker.C:
+		case <-step.C:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
