@@ -62,7 +62,7 @@ func (h *harness) fanOut(ctx context.Context, t transport.Transport) (figures, e
 	}
 	state := load.SampleState()
 	send := func() { _ = sender.SendState(state) } // a failure shows in what is received
-	timeCalls(ctx, h.fanOuts/2, send)
+	timeCalls(ctx, h.fanOuts/4, send)
 	// Keep-alives allocate too, if anything does. An idle spell of the same length says how much.
 	_, idleAllocations := timeCalls(ctx, h.fanOuts, func() {})
 	before, busy := received.Load(), watchMachine()

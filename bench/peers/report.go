@@ -61,7 +61,7 @@ func (f figure) MarshalJSON() ([]byte, error) {
 	if !f.finite() {
 		return []byte("null"), nil
 	}
-	return strconv.AppendFloat(nil, float64(f), 'g', 7, 64), nil
+	return json.Marshal(float32(f))
 }
 
 type figures map[metric]figure

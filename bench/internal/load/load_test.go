@@ -72,9 +72,10 @@ func later(delays []time.Duration, deliver func([]byte), payload []byte) error {
 
 func steady(uint32) []time.Duration { return []time.Duration{5 * time.Millisecond} }
 
-func except(number uint32, delays ...time.Duration) func(uint32) []time.Duration {
+// except delays one payload otherwise.
+func except(delays ...time.Duration) func(uint32) []time.Duration {
 	return func(n uint32) []time.Duration {
-		if n == number {
+		if n == 50 {
 			return delays
 		}
 		return steady(n)
@@ -108,10 +109,10 @@ func TestAKnownDelayGivesTheKnownAgeAndLatency(t *testing.T) {
 func TestEachFaultIsCountedAsItself(t *testing.T) {
 	const late = 300 * time.Millisecond
 	for want, m := range map[Faults]Measurement{
-		{Lost: 1}:      measure(t, steady, except(50)),
-		{Repeated: 1}:  measure(t, steady, except(50, 0, late)),
-		{Reordered: 1}: measure(t, steady, except(50, late)),
-		{Stale: 1}:     measure(t, except(50, late), steady),
+		{Lost: 1}:      measure(t, steady, except()),
+		{Repeated: 1}:  measure(t, steady, except(0, late)),
+		{Reordered: 1}: measure(t, steady, except(late)),
+		{Stale: 1}:     measure(t, except(late), steady),
 	} {
 		if m.Faults != want || (m.Latency.Tail == Never) != (want.Lost > 0) {
 			t.Errorf("got %+v and tail %v, want %+v", m.Faults, m.Latency.Tail, want)
