@@ -49,8 +49,7 @@ func (s *receiveStream) join(seg wire.Segment, to Receiver) error {
 	}
 	entry := seg.Data
 	if s.partial != nil {
-		entry = append(s.partial, entry...) //nolint:gocritic // the buffer is given up
-		s.partial = nil
+		entry, s.partial = append(s.partial, entry...), nil
 	}
 	to.Entry(seg.Type, entry)
 	return nil

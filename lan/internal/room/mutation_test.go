@@ -1,3 +1,5 @@
+//go:build !race
+
 package room
 
 import (
@@ -12,10 +14,6 @@ import (
 // TestTheCheckerCatchesBrokenCode runs the random histories against copies of the
 // code with one fault each.
 func TestTheCheckerCatchesBrokenCode(t *testing.T) {
-	if raceDetector {
-		t.Log("the faults do not depend on the race detector; the run without it covers them")
-		return
-	}
 	for _, m := range []struct{ promise, fault, file, right, wrong string }{
 		{"promise 1", "stale states pass", "peer.go", "case p.hasState && !s.Sequence.After(p.sequence):", "case false:"},
 		{"promise 2", "early segments are not held", "../link/receive.go", "case ahead > 0:", "case false:"},

@@ -2,7 +2,4 @@
 
 package room
 
-const (
-	defaultHistories = 400
-	raceDetector     = false
-)
+const defaultHistories = 400

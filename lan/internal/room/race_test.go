@@ -3,7 +3,4 @@
 package room
 
 // A room runs on one goroutine, so the race detector only slows its tests down.
-const (
-	defaultHistories = 10
-	raceDetector     = true
-)
+const defaultHistories = 10

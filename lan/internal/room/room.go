@@ -171,13 +171,12 @@ func (r *Room) settle() {
 		if r.dialsDue {
 			r.tickDials()
 		}
-		// Serving one peer can touch another.
-		for i := 0; i < len(r.touched); i++ {
-			r.touched[i].touched = false
-			r.serve(r.touched[i])
+		count := len(r.touched) // serving one peer can touch more
+		for _, p := range r.touched[:count] {
+			p.touched = false
+			r.serve(p)
 		}
-		clear(r.touched)
-		r.touched = r.touched[:0]
+		r.touched = slices.Delete(r.touched, 0, count)
 	}
 	if r.phase == ended {
 		r.deadline = never

@@ -275,7 +275,8 @@ func TestASenderThatOutrunsItsLinksIsHeldBack(t *testing.T) {
 	w := newWorld(t, 1)
 	sender := w.gather(3)[0]
 	sent := 0
-	for ; sent < 100 && sender.send(toAll, 100_000) == nil; sent++ {
+	for sent < 100 && sender.send(toAll, 100_000) == nil {
+		sent++
 	}
 	if err := sender.send(toAll, 8); !errors.Is(err, ErrBusy) || sent > 25 {
 		t.Fatalf("after %d messages: %v", sent, err)

@@ -6,9 +6,8 @@ import "time"
 // run late, or many links fall silent together, the cause is an overloaded
 // machine or network and not loss, and trying harder would feed it.
 func (r *Room) measureStrain() {
-	halvings := (r.now - r.laggedAt) / lagHalfLife
-	r.lag >>= min(halvings, 32)
-	r.laggedAt += halvings * lagHalfLife
+	r.lag >>= r.now/lagHalfLife - r.laggedAt/lagHalfLife
+	r.laggedAt = r.now
 	r.lag += (min(max(r.now-r.deadline, 0), maxLag) - r.lag) / 4
 
 	// The harm of a needless resend grows with the number of links that make one.
