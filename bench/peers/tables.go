@@ -84,14 +84,17 @@ func (r *report) targetRows() [][]string {
 		if v.Outcome == notMeasured {
 			continue
 		}
-		against, bound := "", "≤ "
+		against, measured, bound := "", v.Measured.String(), "≤ "
+		if measured == v.Bound.String() {
+			measured = fmt.Sprintf("%.6g", float64(v.Measured)) // or the outcome would look arbitrary
+		}
 		if v.Against != "" {
 			against = fmt.Sprintf("%v (%s)", v.Other, v.Against)
 		}
 		if v.Strict {
 			bound = "< "
 		}
-		rows = append(rows, []string{v.Target, v.Own.String(), against, v.Measured.String(), bound + v.Bound.String(), string(v.Outcome)})
+		rows = append(rows, []string{v.Target, v.Own.String(), against, measured, bound + v.Bound.String(), string(v.Outcome)})
 	}
 	return rows
 }
