@@ -23,6 +23,7 @@ var (
 type Config struct {
 	Local, Remote wire.Key
 	RemoteWindow  int
+	RemoteNudges  bool
 	Repair        bool
 	Strain        *Strain
 }
@@ -99,6 +100,7 @@ func New(cfg Config, now time.Duration) *Link {
 		received: receivedPackets{next: cfg.Local.FirstPacket()},
 		out:      sendStream{base: cfg.Remote.FirstSegment(), window: min(cfg.RemoteWindow, Window), flightLimit: firstFlight * wire.MaxSegment},
 		in:       receiveStream{next: cfg.Local.FirstSegment()},
+		stateIn:  stateReceiver{nudgeAt: Never},
 		heardAt:  now,
 		sentAt:   now,
 	}
@@ -132,12 +134,10 @@ func (l *Link) Receive(now time.Duration, p wire.Packet, size int, to Receiver) 
 		switch f.Type {
 		case wire.FrameAck:
 			l.onAck(now, f.Ack())
-		case wire.FrameState, wire.FrameShortState:
-			if s, newer := l.stateIn.accept(l.received.index(p.Number), f); newer {
-				to.State(s)
-			} else {
-				l.stats.StaleStates++
-			}
+		case wire.FrameState, wire.FrameShortState, wire.FrameSteadyState:
+			l.onState(now, l.received.index(p.Number), f, to)
+		case wire.FrameNudge:
+			l.onNudge(now, f)
 		case wire.FramePart, wire.FrameMessage, wire.FrameControl:
 			if err := l.in.add(f.Segment(), to, &l.stats); err != nil {
 				return err
@@ -152,7 +152,7 @@ func (l *Link) Receive(now time.Duration, p wire.Packet, size int, to Receiver) 
 
 func (l *Link) countStale(p wire.Packet) {
 	for f, ok := p.Next(); ok; f, ok = p.Next() {
-		if f.Type == wire.FrameState || f.Type == wire.FrameShortState {
+		if f.IsState() {
 			l.stats.StaleStates++
 		}
 	}
@@ -181,6 +181,7 @@ func (l *Link) Poll(now time.Duration, buf []byte) []byte {
 		b.Ack(l.received.ack())
 		l.ackOwed = false
 	}
+	l.writeNudge(now, &b)
 	record := sentPacket{index: l.sent.count, at: now}
 	l.writeState(now, &b, &record)
 	l.writeSegments(now, &b, &record)
@@ -253,7 +254,7 @@ func (l *Link) resendAfter(now time.Duration, tries int) time.Duration {
 
 // Deadline is when Poll next has something to do, if nothing else happens.
 func (l *Link) Deadline(now time.Duration) time.Duration {
-	return min(l.pingAt(), l.repairAt(now), l.resendAt())
+	return min(l.pingAt(), l.repairAt(now), l.resendAt(), l.stateIn.nudgeAt)
 }
 
 // ExpiresAt is when the other end will have been silent, or deaf, for too long.

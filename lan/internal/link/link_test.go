@@ -63,7 +63,7 @@ func newPair(t *testing.T, imp netsim.Impairment, seed uint64, change ...func(*C
 	const keyA, keyB wire.Key = 0xFFFFF0_000001, 0xFFFFFA_000002
 	p := &pair{t: t}
 	newEnd := func(local, remote wire.Key, seed uint64) *end {
-		cfg := Config{Local: local, Remote: remote, RemoteWindow: Window, Repair: true, Strain: &Strain{}}
+		cfg := Config{Local: local, Remote: remote, RemoteWindow: Window, RemoteNudges: true, Repair: true, Strain: &Strain{}}
 		for _, c := range change {
 			c(&cfg)
 		}
@@ -201,6 +201,27 @@ func TestRepairDeliversNearlyEveryStateAtOnce(t *testing.T) {
 	}
 	if with, without := inTime(true), inTime(false); with < 0.99 || without > 0.75 {
 		t.Errorf("within 15 ms came %.3f of the states with repair and %.3f without", with, without)
+	}
+}
+
+func TestNudgesRepairASteadySenderWithFewerBytes(t *testing.T) {
+	const states, ipAndUDP = 3000, 28
+	run := func(nudges bool, unsteadiness time.Duration) (late int, wireBytes float64) {
+		p := newPair(t, lossy(0.3), 1, func(c *Config) { c.RemoteNudges = nudges })
+		for i := range states {
+			p.a.offer()
+			p.run(protocol.StateInterval + unsteadiness*time.Duration(i%3))
+		}
+		a, b := p.a.Stats(), p.b.Stats()
+		late = states - len(slices.DeleteFunc(p.b.ages, func(d time.Duration) bool { return d > 20*time.Millisecond }))
+		return late, float64(a.BytesSent + b.BytesSent + ipAndUDP*(a.PacketsSent+b.PacketsSent))
+	}
+	_, acked := run(false, 0)
+	if late, nudged := run(true, 0); late > states/100 || nudged > 0.75*acked {
+		t.Errorf("steady: %d states were late, at %.2f of the bytes that acks take", late, nudged/acked)
+	}
+	if late, nudged := run(true, 16*time.Millisecond); late > states/100 || nudged > 1.05*acked {
+		t.Errorf("unsteady: %d states were late, at %.2f of the bytes that acks take", late, nudged/acked)
 	}
 }
 

@@ -28,6 +28,13 @@ const (
 	// maxRepairs bounds the resends of one state.
 	maxRepairs = 6
 
+	// A sender is steady after steadyRun gaps between states that differ from
+	// their mean by no more than steadySpread.
+	steadyRun    = 8
+	steadySpread = 3 * time.Millisecond
+	// maxNudges bounds what a steady sender costs by stopping.
+	maxNudges = 10
+
 	// queueDelay is how far the round trip may grow before it means congestion.
 	// Bad Wi-Fi alone moves it by less.
 	queueDelay = 30 * time.Millisecond

@@ -10,7 +10,7 @@ import (
 
 func (r *Room) sendHello(to path, id protocol.MemberID, key, echo wire.Key) {
 	hello := wire.Hello{
-		Key: key, Echo: echo, From: r.cfg.ID, To: id, Fingerprint: r.cfg.Fingerprint, Guest: r.cfg.Guest,
+		Key: key, Echo: echo, From: r.cfg.ID, To: id, Fingerprint: r.cfg.Fingerprint, Guest: r.cfg.Guest, Nudges: true,
 		Window: link.Window, MaxMessage: uint32(r.cfg.MaxMessage), Channels: r.cfg.Channels, Room: r.cfg.Name,
 	}
 	r.transmit(to, hello.Append(make([]byte, 0, wire.RequestSize)))
@@ -56,7 +56,9 @@ func (r *Room) openLink(d *dial, h wire.Hello, from path) (opened bool) {
 	}
 	p := &peer{
 		room: r, id: d.id, key: d.key, hello: h, linkedAt: r.now, route: route{addrs: d.addrs},
-		link: link.New(link.Config{Local: d.key, Remote: h.Key, RemoteWindow: int(h.Window), Repair: r.cfg.Repair, Strain: &r.strain}, r.now),
+		link: link.New(link.Config{
+			Local: d.key, Remote: h.Key, RemoteWindow: int(h.Window), RemoteNudges: h.Nudges, Repair: r.cfg.Repair, Strain: &r.strain,
+		}, r.now),
 	}
 	p.take(from)
 	p.link.Ping() // a host in doubt has nothing to say yet, but must finish the handshake

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/netip"
 	"strings"
+
+	"github.com/isle-lan/isle-lan/protocol"
 )
 
 // describe parses a datagram into the words of the golden vectors, and encodes
@@ -47,6 +49,9 @@ func describeSignal(s Signal) (says string, again []byte, err error) {
 				channels = append(channels, fmt.Sprint(c))
 			}
 		}
+		if h.Nudges {
+			key = "nudges " + key
+		}
 		return fmt.Sprintf("HELLO %s echo=%012x from=%d to=%d fingerprint=%016x guest=%d window=%d largest=%d channels=%s room=%s",
 			key, h.Echo, h.From, h.To, h.Fingerprint, flag(h.Guest), h.Window, h.MaxMessage, strings.Join(channels, ","), h.Room,
 		), h.Append(nil), err
@@ -87,6 +92,12 @@ func describeFrame(f Frame, b *Builder) (name, fields string) {
 	case FramePart, FrameMessage, FrameControl:
 		b.Segment(f.Segment())
 		return frameNames[f.Type], fmt.Sprintf("segment=%d data=%x", f.Segment().Number, f.Segment().Data)
+	case FrameSteadyState:
+		b.SteadyState(f.State(Stamp{}), f.NextState(), f.WantsAck)
+		return "STEADY", fmt.Sprintf("next=%d %s", f.NextState().Milliseconds(), describeState(f.State(Stamp{})))
+	case FrameNudge:
+		b.Nudge(protocol.Sequence(f.Body[0]))
+		return "NUDGE", fmt.Sprintf("sequence=%d", f.Body[0])
 	case FramePing:
 		b.Ping()
 		return "PING", ""

@@ -1,6 +1,10 @@
 package wire
 
-import "github.com/isle-lan/isle-lan/protocol"
+import (
+	"time"
+
+	"github.com/isle-lan/isle-lan/protocol"
+)
 
 const (
 	stateHeaderSize      = 8
@@ -20,9 +24,11 @@ func (f Frame) wellFormed() bool {
 		return stateBodyFits(size - stateHeaderSize)
 	case FrameShortState:
 		return stateBodyFits(size - shortStateHeaderSize)
+	case FrameSteadyState:
+		return stateBodyFits(size - 1 - shortStateHeaderSize)
 	case FramePart, FrameMessage, FrameControl:
 		return 2 < size && size <= 2+MaxSegment
-	case FrameClose:
+	case FrameClose, FrameNudge:
 		return size >= 1
 	case FrameForward, FrameForwarded:
 		return size > 4
@@ -95,14 +101,47 @@ func (b *Builder) State(s State, short, wantsAck bool) {
 		return
 	}
 	b.begin(FrameShortState, wantsAck)
-	b.bytes = append(le.AppendUint16(append(b.bytes, byte(s.Sequence)), uint16(s.Clock)), s.Body...)
+	b.bytes = s.appendShort(b.bytes)
 }
 
-// State reads a STATE. A short one counts on from previous.
+func (s State) appendShort(b []byte) []byte {
+	return append(le.AppendUint16(append(b, byte(s.Sequence)), uint16(s.Clock)), s.Body...)
+}
+
+// MaxNextState is the longest time that a STEADY STATE can name.
+const MaxNextState = 255 * time.Millisecond
+
+// SteadyState adds a short state, and the time until the next.
+func (b *Builder) SteadyState(s State, next time.Duration, wantsAck bool) {
+	b.begin(FrameSteadyState, wantsAck)
+	b.bytes = s.appendShort(append(b.bytes, byte(next.Round(time.Millisecond).Milliseconds())))
+}
+
+// NextState reads the time until the next state from a STEADY STATE.
+func (f Frame) NextState() time.Duration { return time.Duration(f.Body[0]) * time.Millisecond }
+
+// Nudge adds a NUDGE from a receiver whose newest state has the given number.
+func (b *Builder) Nudge(newest protocol.Sequence) {
+	b.begin(FrameNudge, false)
+	b.bytes = append(b.bytes, byte(newest))
+}
+
+// NudgerHas reports whether the sender of a NUDGE has the state with the given number.
+func (f Frame) NudgerHas(s protocol.Sequence) bool { return f.Body[0] == byte(s) }
+
+// IsState reports whether f is a state in any of its three forms.
+func (f Frame) IsState() bool {
+	return f.Type == FrameState || f.Type == FrameShortState || f.Type == FrameSteadyState
+}
+
+// State reads a state. A short or steady one counts on from previous.
 func (f Frame) State(previous Stamp) State {
 	r := reader{rest: f.Body}
 	if f.Type == FrameState {
 		return r.state()
+	}
+	if f.Type == FrameSteadyState {
+		r.take(1)
 	}
 	previous.Sequence += protocol.Sequence(r.u8() - uint8(previous.Sequence))
 	previous.Clock += Millis(r.u16() - uint16(previous.Clock))

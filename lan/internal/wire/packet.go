@@ -8,16 +8,18 @@ type FrameType uint8
 
 // The frames.
 const (
-	FrameAck        FrameType = 1
-	FrameState      FrameType = 2
-	FrameShortState FrameType = 3
-	FramePart       FrameType = 4 // a segment that more of the same entry follow
-	FrameMessage    FrameType = 5 // the last segment of a message
-	FrameControl    FrameType = 6 // the last segment of a control
-	FramePing       FrameType = 7
-	FrameClose      FrameType = 8
-	FrameForward    FrameType = 9
-	FrameForwarded  FrameType = 10
+	FrameAck         FrameType = 1
+	FrameState       FrameType = 2
+	FrameShortState  FrameType = 3
+	FramePart        FrameType = 4 // a segment that more of the same entry follow
+	FrameMessage     FrameType = 5 // the last segment of a message
+	FrameControl     FrameType = 6 // the last segment of a control
+	FramePing        FrameType = 7
+	FrameClose       FrameType = 8
+	FrameForward     FrameType = 9
+	FrameForwarded   FrameType = 10
+	FrameSteadyState FrameType = 11 // a short state that says when the next is due
+	FrameNudge       FrameType = 12 // that next state has not come
 )
 
 // The first byte of a frame.

@@ -100,6 +100,7 @@ type Hello struct {
 	From, To    protocol.MemberID
 	Fingerprint Fingerprint
 	Guest       bool
+	Nudges      bool   // it takes STEADY STATE, and sends NUDGE
 	Window      uint16 // segments that the sender holds, counted from the next that it expects
 	MaxMessage  uint32
 	Channels    ChannelSet
@@ -111,7 +112,7 @@ func (h *Hello) Append(b []byte) []byte {
 	start := len(b)
 	b = appendKey(appendSignalHeader(b, KindHello, h.Key), h.Echo)
 	b = le.AppendUint32(le.AppendUint32(b, uint32(h.From)), uint32(h.To))
-	b = append(le.AppendUint64(b, uint64(h.Fingerprint)), flag(h.Guest))
+	b = append(le.AppendUint64(b, uint64(h.Fingerprint)), flag(h.Guest)|flag(h.Nudges)<<1)
 	b = le.AppendUint32(le.AppendUint16(b, h.Window), h.MaxMessage)
 	b = appendText(append(b, h.Channels[:]...), string(h.Room))
 	return padTo(b, start+RequestSize)
@@ -120,10 +121,10 @@ func (h *Hello) Append(b []byte) []byte {
 // Hello reads the body of a HELLO.
 func (s Signal) Hello() (Hello, error) {
 	r := reader{rest: s.Body}
-	h := Hello{
-		Key: s.Key, Echo: r.key(), From: r.id(), To: r.id(), Fingerprint: Fingerprint(r.u64()), Guest: r.flag(),
-		Window: r.u16(), MaxMessage: r.u32(), Channels: ChannelSet(r.take(len(ChannelSet{}))), Room: r.roomName(),
-	}
+	h := Hello{Key: s.Key, Echo: r.key(), From: r.id(), To: r.id(), Fingerprint: Fingerprint(r.u64())}
+	flags := r.u8()
+	h.Guest, h.Nudges = flags&1 != 0, flags&2 != 0
+	h.Window, h.MaxMessage, h.Channels, h.Room = r.u16(), r.u32(), ChannelSet(r.take(len(ChannelSet{}))), r.roomName()
 	r.require(s.size() >= RequestSize && h.Key.Valid() && h.From != h.To && h.Window > 0)
 	return h, r.err()
 }

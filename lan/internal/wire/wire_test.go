@@ -28,7 +28,7 @@ func (v vector) bytes(t testing.TB) []byte {
 }
 
 type vectors struct {
-	Datagrams, ToleratedDatagrams, RefusedDatagrams, Controls, RefusedControls []vector
+	Datagrams, NudgeDatagrams, ToleratedDatagrams, RefusedDatagrams, Controls, RefusedControls []vector
 }
 
 func loadVectors(t testing.TB) (v vectors) {
@@ -53,6 +53,7 @@ func TestGoldenVectors(t *testing.T) {
 		canonical bool
 	}{
 		{"datagram", all.Datagrams, describe, true},
+		{"datagram between members that nudge", all.NudgeDatagrams, describe, true},
 		{"tolerated datagram", all.ToleratedDatagrams, describe, false},
 		{"refused datagram", all.RefusedDatagrams, describe, false},
 		{"control", all.Controls, describeControl, true},
@@ -96,7 +97,7 @@ func fuzz(f *testing.F, describe describer, seeds ...[]vector) {
 
 func FuzzDatagram(f *testing.F) {
 	v := loadVectors(f)
-	fuzz(f, describe, v.Datagrams, v.ToleratedDatagrams, v.RefusedDatagrams)
+	fuzz(f, describe, v.Datagrams, v.NudgeDatagrams, v.ToleratedDatagrams, v.RefusedDatagrams)
 }
 
 func FuzzControl(f *testing.F) {

@@ -1,0 +1,48 @@
+package link
+
+import (
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+)
+
+// stateReceiver refuses every state but the newest, and asks for one that is overdue.
+type stateReceiver struct {
+	newest wire.Stamp
+	packet uint64 // the index of the packet that carried it; 0 before the first
+
+	nudgeAt time.Duration
+	nudges  int
+}
+
+func (l *Link) onState(now time.Duration, packet uint64, f wire.Frame, to Receiver) {
+	s := &l.stateIn
+	first := s.packet == 0
+	if packet <= s.packet || first && f.Type != wire.FrameState {
+		l.stats.StaleStates++
+		return
+	}
+	state := f.State(s.newest)
+	repeated := !first && state.Sequence == s.newest.Sequence
+	s.newest, s.packet, s.nudgeAt, s.nudges = state.Stamp, packet, Never, 0
+	if f.Type == wire.FrameSteadyState {
+		s.nudgeAt = now + f.NextState() + resendFloor + 2*l.trip.spread + l.cfg.Strain.Slack
+	}
+	if repeated {
+		l.stats.StaleStates++
+		return
+	}
+	to.State(state)
+}
+
+func (l *Link) writeNudge(now time.Duration, b *wire.Builder) {
+	s := &l.stateIn
+	if now < s.nudgeAt {
+		return
+	}
+	b.Nudge(s.newest.Sequence)
+	s.nudges++
+	if s.nudgeAt = now + l.resendAfter(now, s.nudges); s.nudges == maxNudges || l.congested() {
+		s.nudgeAt = Never
+	}
+}
