@@ -1,0 +1,83 @@
+package players
+
+import (
+	"time"
+
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+const (
+	stillInterval = time.Second / 2
+	// afterStop is how many states follow a stop at the full rate. The game takes
+	// speed from the last two positions, so it needs one of them to see the stop.
+	afterStop = 2
+	// noise is the largest change of a vector that is not movement.
+	noise = 1e-3
+)
+
+// Pacer decides when to send the local player's state: 15 times a second while
+// it moves or turns, twice a second while it is still, and at once when it starts,
+// stops, or changes world, vehicle or character. The zero Pacer works. It is not
+// safe for concurrent use.
+type Pacer struct {
+	seen     protocol.State // as of the last change
+	askedAt  time.Time
+	moving   bool
+	edgeAt   time.Time // the last start or stop
+	beat     time.Time // when the last state was due
+	fastOwed int       // states still to send at the full rate
+}
+
+// Due reports whether to send state now, and counts it as sent if so. Call it
+// once a frame, and at least 15 times a second.
+func (p *Pacer) Due(now time.Time, state protocol.State) bool {
+	// A state goes in the frame nearest to its beat, so that the rate is exact on
+	// average whatever the frame rate.
+	halfFrame := min(now.Sub(p.askedAt), protocol.StateInterval) / 2
+	urgent := p.notice(now, state)
+	p.askedAt = now
+
+	interval := stillInterval
+	if p.fastOwed > 0 {
+		interval = protocol.StateInterval
+	}
+	late := now.Sub(p.beat) - interval
+	switch {
+	case urgent || late > protocol.StateInterval/2:
+		p.beat = now
+	case late >= -halfFrame:
+		p.beat = p.beat.Add(interval)
+	default:
+		return false
+	}
+	p.fastOwed = max(0, p.fastOwed-1)
+	return true
+}
+
+// notice reports whether state cannot wait for its beat.
+func (p *Pacer) notice(now time.Time, state protocol.State) (urgent bool) {
+	first, old := p.askedAt.IsZero(), p.seen
+	urgent = first || state.World != old.World || state.Vehicle != old.Vehicle || state.Actor != old.Actor
+	moving := differ(state.Position, old.Position) || differ(state.Direction, old.Direction) || differ(state.Up, old.Up)
+	edge := moving != p.moving || stands(state.Speed) != stands(old.Speed)
+	if first {
+		moving, edge = !stands(state.Speed), false
+	}
+	if edge {
+		// A game that draws faster than it simulates seems to start and stop in
+		// every frame. That must not raise the rate.
+		urgent = urgent || now.Sub(p.edgeAt) >= protocol.StateInterval
+		p.edgeAt = now
+	}
+	// A stop that the speed field has announced is not counted again.
+	if urgent || moving || edge && p.fastOwed == 0 {
+		p.fastOwed = 1 + afterStop
+	}
+	if urgent || moving || edge {
+		p.seen = state
+	}
+	p.moving = moving
+	return urgent
+}
+
+func differ(a, b protocol.Vector) bool { return widen(a).minus(widen(b)).length() > noise }
