@@ -31,6 +31,7 @@ func TestPromisesHoldOnABadLinkAndTheDamageIsCounted(t *testing.T) {
 		"a leave took the delay":      r.Leave.P50 >= 3,
 		"the losses were made good":   r.Resends > 0 && r.Repairs > 0,
 		"repeated states were caught": r.StaleRefused > 0,
+		"both paths were drawn":       r.Smoothing.Walker.Game.Jerk > 0 && r.Smoothing.Motorcycle.Players.Delay > 60,
 		"bytes include the headers":   r.Bytes > r.Packets*netsim.HeaderBytes,
 	} {
 		if !holds {

@@ -35,6 +35,8 @@ type Result struct {
 	Join Summary `json:"joinMs"`
 	// Leave is from Close until every other member has seen the leave.
 	Leave Summary `json:"leaveMs"`
+	// Smoothing is measured at the same time, in rooms of its own.
+	Smoothing Smoothing `json:"smoothing"`
 
 	StaleRefused uint64 `json:"staleStatesRefused"`
 	Resends      uint64 `json:"resends"`

@@ -28,7 +28,7 @@ type room struct {
 	scenario Scenario
 	deliver  deliverFunc
 	members  []*member
-	sockets  uint64 // opened so far; each has a seed of its own
+	sockets  uint64 // opened so far
 	readers  sync.WaitGroup
 }
 
@@ -42,15 +42,24 @@ type member struct {
 	leftAt  time.Time // when it last saw a member leave
 }
 
+// listen opens an impaired loopback socket. Each number has a seed of its own.
+func (s Scenario) listen(number uint64) (*netsim.Conn, error) {
+	udp, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return nil, err
+	}
+	_ = udp.SetReadBuffer(socketBuffer) // the default works too
+	return netsim.Wrap(udp, s.Impairment, s.Seed<<16+number), nil
+}
+
 // join adds a member, and returns once everyone has seen everyone.
 func (r *room) join(ctx context.Context, player *load.Player) (took time.Duration, err error) {
-	udp, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	r.sockets++
+	conn, err := r.scenario.listen(r.sockets)
 	if err != nil {
 		return 0, err
 	}
-	_ = udp.SetReadBuffer(socketBuffer) // the default works too
-	r.sockets++
-	m := &member{conn: netsim.Wrap(udp, r.scenario.Impairment, r.scenario.Seed<<16+r.sockets), present: map[protocol.MemberID]bool{}}
+	m := &member{conn: conn, present: map[protocol.MemberID]bool{}}
 	cfg := lan.Config{Player: protocol.Player{Actor: protocol.Pepper}, MaxMembers: protocol.MaxMembers, Conn: m.conn, NoDiscovery: true}
 	if len(r.members) > 0 {
 		cfg.Peers = []string{r.members[0].conn.LocalAddr().String()}

@@ -42,7 +42,9 @@ func run(ctx context.Context, s Scenario, deliver deliverFunc) (Result, error) {
 		}
 	}
 	result := newResult(s)
-	if err := r.play(ctx, players, &result); err != nil {
+	smoothed := make(chan error, 1)
+	go func() { smoothed <- measureSmoothing(ctx, s, &result.Smoothing) }()
+	if err := cmp.Or(r.play(ctx, players, &result), <-smoothed); err != nil {
 		return Result{}, err
 	}
 	joins, leaves := r.rejoin(ctx, joins)

@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/isle-lan/isle-lan/bench/internal/load"
@@ -14,7 +15,9 @@ type row struct {
 	cell  func(Result) string
 }
 
-var rows = []row{
+var rows = slices.Concat(transportRows, smoothingRows("Walker", walkerOf), smoothingRows("Motorcycle", motorcycleOf))
+
+var transportRows = []row{
 	{"", func(r Result) string { return r.Name }},
 	{"Loss applied", func(r Result) string { return fmt.Sprintf("%.1f%%", 100*r.AppliedLoss) }},
 	{label: "State age at 60 Hz (ms)"},
