@@ -20,6 +20,7 @@ func main() {
 		playCommand(),
 		serveCommand(),
 		benchCommand(),
+		doctorCommand(),
 		versionCommand(),
 	)
 	os.Exit(int(cli.Run(root)))

@@ -1,0 +1,198 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/netip"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/game"
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/isleini"
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/nearby"
+	"github.com/isle-lan/isle-lan/discovery"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+const (
+	// askTime follows the listening, and is for all members at once.
+	askTime = 2 * time.Second
+	// maxAsked is more than a full room, and bounds what a flood can cost.
+	maxAsked = 96
+)
+
+// Observe looks for at most 3.5 s. An empty iniPath means the game's own file.
+func Observe(ctx context.Context, network cli.Network, iniPath string) (*Findings, error) {
+	browser, err := discovery.Browse(discovery.Config{Interfaces: network.Interfaces})
+	if err != nil {
+		return nil, err
+	}
+	defer browser.Close()
+	f := &Findings{system: runtime.GOOS, loopbackOnly: network.LoopbackOnly(), peers: make([]peer, len(network.Peers))}
+
+	listening, stop := context.WithTimeout(ctx, nearby.ListenTime)
+	defer stop()
+	var asking sync.WaitGroup
+	for i, text := range network.Peers {
+		asking.Go(func() { f.peers[i] = askPeer(listening, text) })
+	}
+	f.observeMachine(browser.Interfaces(), iniPath)
+	<-listening.Done()
+	asking.Wait()
+
+	f.gather(browser.Members())
+	f.askMembers(ctx)
+	f.refresh(browser.Members())
+	f.noteInterfaces(browser.Interfaces()) // by now with the errors of sending
+	return f, ctx.Err()
+}
+
+func (f *Findings) observeMachine(interfaces []discovery.Interface, iniPath string) {
+	f.program, _ = os.Executable() // the advice has a stand-in
+	f.firewallTools = installed("ufw", "firewall-cmd", "nft", "iptables")
+	f.ini = loadINI(iniPath)
+	f.noteInterfaces(interfaces)
+	f.findGamePort()
+	f.selfTests = testFirewall(f.interfaces, f.gamePort)
+}
+
+// installed also looks where a player's PATH does not lead.
+func installed(tools ...string) []string {
+	return slices.DeleteFunc(tools, func(tool string) bool {
+		return !slices.ContainsFunc([]string{tool, "/usr/sbin/" + tool, "/sbin/" + tool}, func(path string) bool {
+			_, err := exec.LookPath(path)
+			return err == nil
+		})
+	})
+}
+
+func loadINI(path string) iniFile {
+	found, err := game.Find()
+	ini := iniFile{path: cmp.Or(path, found.INIPath()), named: path != "", installed: err == nil}
+	ini.file, ini.err = isleini.Load(ini.path)
+	return ini
+}
+
+func (f *Findings) noteInterfaces(interfaces []discovery.Interface) {
+	f.interfaces, f.unplugged, f.portErr = nil, nil, nil
+	for _, each := range interfaces {
+		f.portErr = cmp.Or(f.portErr, each.PortErr)
+		switch device, err := net.InterfaceByName(each.Name); {
+		case each.Loopback || err != nil:
+		case device.Flags&net.FlagRunning == 0:
+			f.unplugged = append(f.unplugged, each.Name)
+		default:
+			f.interfaces = append(f.interfaces, each)
+		}
+	}
+}
+
+// findGamePort binds as a member would, and lets go at once.
+func (f *Findings) findGamePort() {
+	var ip net.IP
+	if f.loopbackOnly {
+		ip = net.IPv4(127, 0, 0, 1)
+	}
+	for port := protocol.FirstPort; port <= protocol.LastPort; port++ {
+		conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: ip, Port: port})
+		if err == nil {
+			f.gamePort = uint16(port)
+			_ = conn.Close() // nothing was sent
+			return
+		}
+		f.gamePortErr = cmp.Or(f.gamePortErr, err)
+	}
+}
+
+// gather lists each member once, those that peers named first.
+func (f *Findings) gather(heard []discovery.Member) {
+	var all []discovery.Member
+	for _, p := range f.peers {
+		all = append(all, p.found...)
+	}
+	own := ownAddrs()
+	index := map[protocol.MemberID]int{}
+	for i, m := range slices.Concat(all, heard) {
+		m.Addrs = slices.DeleteFunc(slices.Clone(m.Addrs), func(addr netip.AddrPort) bool { return !f.mayAsk(addr.Addr()) })
+		if m.MaxMembers == 0 || len(m.Addrs) == 0 {
+			continue
+		}
+		at, known := index[m.ID]
+		if !known {
+			at, index[m.ID] = len(f.members), len(f.members)
+			ip := m.Addrs[0].Addr()
+			f.members = append(f.members, member{
+				Member: m, local: ip.IsLoopback() || slices.Contains(own, ip.WithZone("")), contact: contact{addr: m.Addrs[0]},
+			})
+		}
+		f.members[at].advertised = i >= len(all)
+	}
+	f.crowded = len(f.members) > maxAsked
+}
+
+// mayAsk guards against addresses that came from the network.
+func (f *Findings) mayAsk(ip netip.Addr) bool {
+	return ip.IsLoopback() || !f.loopbackOnly && (ip.IsGlobalUnicast() || ip.IsLinkLocalUnicast())
+}
+
+func ownAddrs() (own []netip.Addr) {
+	addrs, _ := net.InterfaceAddrs() // discovery has just listed them too
+	for _, addr := range addrs {
+		if prefix, err := netip.ParsePrefix(addr.String()); err == nil {
+			own = append(own, prefix.Addr())
+		}
+	}
+	return own
+}
+
+func (f *Findings) askMembers(ctx context.Context) {
+	ctx, stop := context.WithTimeout(ctx, askTime)
+	defer stop()
+	var asking sync.WaitGroup
+	for _, m := range fairShare(f.members) {
+		m.asked = true
+		asking.Go(func() { m.contact = askMember(ctx, m.ID, m.Addrs) })
+	}
+	asking.Wait()
+}
+
+// fairShare picks the members to ask, taking the machines in turn, so that one
+// machine's made-up rooms do not crowd out another's real one.
+func fairShare(members []member) []*member {
+	var picked []*member
+	turn, taken := map[*member]int{}, map[netip.Addr]int{}
+	for i := range members {
+		if m := &members[i]; m.Version == protocol.Version {
+			picked, turn[m] = append(picked, m), taken[m.addr.Addr()]
+			taken[m.addr.Addr()]++
+		}
+	}
+	slices.SortStableFunc(picked, func(a, b *member) int { return turn[a] - turn[b] })
+	return picked[:min(len(picked), maxAsked)]
+}
+
+// refresh takes in what was heard meanwhile. A member that said goodbye is
+// dropped, since its silence is no fault.
+func (f *Findings) refresh(heard []discovery.Member) {
+	latest := map[protocol.MemberID]discovery.Member{}
+	for _, m := range heard {
+		latest[m.ID] = m
+	}
+	var kept []member
+	for _, m := range f.members {
+		now, present := latest[m.ID]
+		if present {
+			m.advertised, m.BroadcastOnly = true, now.BroadcastOnly
+		}
+		if present || !m.advertised {
+			kept = append(kept, m)
+		}
+	}
+	f.members = kept
+}
