@@ -24,6 +24,7 @@ var (
 	group4           = netip.MustParseAddr("224.0.0.251")
 	group6           = netip.MustParseAddr("ff02::fb")
 	limitedBroadcast = netip.MustParseAddr("255.255.255.255")
+	carrierGrade     = netip.MustParsePrefix("100.64.0.0/10") // RFC 6598, which mesh VPNs use
 )
 
 // link is an interface as it was at one moment: a change makes a new link.
@@ -51,6 +52,14 @@ func (l *link) loopback() bool { return l.flags&net.FlagLoopback != 0 }
 func (l *link) contains(addr netip.Addr) bool {
 	addr = addr.WithZone("")
 	return slices.ContainsFunc(l.prefixes, func(p netip.Prefix) bool { return p.Contains(addr) })
+}
+
+// mayReach also admits any private IPv4 address where an own one has no subnet
+// to judge by: a /32, as on a point-to-point tunnel.
+func (l *link) mayReach(addr netip.Addr) bool {
+	private := addr.Is4() && (addr.IsPrivate() || addr.IsLinkLocalUnicast() || carrierGrade.Contains(addr))
+	alone := func(p netip.Prefix) bool { return p.Addr().Is4() && p.IsSingleIP() }
+	return l.contains(addr) || private && !l.loopback() && slices.ContainsFunc(l.prefixes, alone)
 }
 
 // addrs returns the addresses to advertise here.

@@ -113,7 +113,8 @@ func (n *node) receive(now time.Time, in incoming) {
 func (n *node) arrivalLink(in incoming) *link {
 	source := in.from.Addr()
 	for _, l := range n.links {
-		if (in.ifIndex == 0 || in.ifIndex == l.index) && (source.Zone() == "" || source.Zone() == l.name) && l.contains(source) {
+		onLink := in.ifIndex == 0 && l.contains(source) || in.ifIndex == l.index && l.mayReach(source)
+		if onLink && (source.Zone() == "" || source.Zone() == l.name) {
 			return l
 		}
 	}

@@ -83,7 +83,7 @@ func (n *node) learnMember(now time.Time, via path, p *packet, srv *record) {
 	addrs := make([]netip.Addr, 0, maxAddrs)
 	for i := range p.records {
 		r := &p.records[i]
-		if r.name == srv.target && r.ttl > 0 && len(addrs) < maxAddrs && via.link.contains(r.addr) {
+		if r.name == srv.target && r.ttl > 0 && len(addrs) < maxAddrs && via.link.mayReach(r.addr) {
 			addrs = append(addrs, via.link.zoned(r.addr))
 		}
 	}

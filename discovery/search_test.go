@@ -310,6 +310,22 @@ func TestOnlyWellFormedMembersOnTheLinkAreListed(t *testing.T) {
 	}
 }
 
+func TestALinkWithNoSubnetHearsPrivateAddressesThatArriveOnIt(t *testing.T) {
+	for _, c := range []struct {
+		source        string
+		ifIndex, want int
+	}{{"10.8.0.6", 2, 1}, {"100.64.3.4", 2, 1}, {"192.0.2.6", 2, 0}, {"10.8.0.6", 9, 0}, {"10.8.0.6", 0, 0}} {
+		s := newSim(t, 0)
+		m := s.addBrowser("")
+		m.setLinks(s.now, []*link{testLink(2, "10.8.0.2/32")})
+		data := announcement(testLink(2, c.source+"/32"), testAdvert(7, "den"), liveRecords)
+		m.receive(s.now, incoming{data: data, from: netip.MustParseAddrPort(c.source + ":5353"), ifIndex: c.ifIndex})
+		if got := len(s.view(m)); got != c.want {
+			t.Errorf("%+v: %d members", c, got)
+		}
+	}
+}
+
 func TestAddressesAreOrderedAndCapped(t *testing.T) {
 	var addrs []netip.Addr
 	for _, text := range []string{"127.0.0.1", "fd00::1", "fe80::1%eth0", "169.254.1.1", "192.168.1.2", "192.168.1.2"} {
