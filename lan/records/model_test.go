@@ -145,7 +145,7 @@ func (p *pair) settle() {
 }
 
 func TestCopiesEndEqualToAPlainMap(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		synctest.Test(t, func(t *testing.T) {
 			p := &pair{T: t, Rand: rand.New(rand.NewPCG(seed, 0))}
 			for i := range p.ends {

@@ -126,7 +126,7 @@ func (d *den) converge(limit time.Duration, members ...*member) {
 // fill sets every key, at full length, to a value that names owner, key and edition.
 func (d *den) fill(m *member, edition, size int) {
 	for i := range records.MaxKeys {
-		value := bytes.Repeat(fmt.Appendf(nil, "%d/%d/%d ", edition, i, m.ID()), size)[:size]
+		value := bytes.Repeat(fmt.Appendf(nil, "%d/%d/%d ", edition, i, m.ID()), size/6+1)[:size]
 		d.want(m.Set(longKey(i), value), nil)
 	}
 }
