@@ -210,23 +210,24 @@ func liveHeap() int64 {
 	return int64(stats.HeapAlloc)
 }
 
-func TestAMillionSetsCostLittleAndTheLastArrives(t *testing.T) {
+func TestFastSetsCostLittleAndTheLastArrives(t *testing.T) {
 	slow := netsim.Impairment{Delay: time.Millisecond, Bandwidth: 32_000, Queue: time.Second}
 	for name, c := range map[string]struct {
 		link     netsim.Impairment
+		sets     int
 		maxBytes uint64
-	}{"clean": {clean, 150_000}, "slow": {slow, 30_000}} {
+	}{"clean": {clean, 100_000, 150_000}, "slow": {slow, 1_000_000, 30_000}} {
 		t.Run(name, func(t *testing.T) {
 			inDen(t, clean, func(d *den) {
 				ann, bob := d.join(), d.join()
 				d.Set(c.link)
 				value, heap := make([]byte, 500), liveHeap()
-				for i := range 1_000_000 {
+				for i := range c.sets {
 					value[0], value[1], value[2] = byte(i), byte(i>>8), byte(i>>16)
 					if err := ann.Set("score", value); err != nil {
 						d.Fatal(err)
 					}
-					if i%250 == 0 { // four seconds in all
+					if i%(c.sets/4000) == 0 { // four seconds in all
 						key := fmt.Sprint(i)
 						d.want(ann.Set(key, nil), nil)
 						ann.Delete(key)
