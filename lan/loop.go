@@ -55,10 +55,16 @@ func (s *Session) wakeSenders() {
 func (s *Session) read() {
 	// An error that keeps coming is retried ever more slowly, so that it cannot spin.
 	const quickRetries, slowestRetry = 16, 50 * time.Millisecond
-	buf := make([]byte, 2*wire.MaxDatagram) // an oversized datagram must not look whole
-	for failures := 0; ; {
-		n, from, err := s.socket.read(buf)
-		switch {
+	failures := 0
+	read := s.socket.reader(func(from netip.AddrPort, datagram []byte) {
+		failures = 0
+		s.lock()
+		defer s.unlock()
+		s.room.Receive(s.now, from, datagram)
+		s.wakeSenders()
+	})
+	for {
+		switch err := read(); {
 		case errors.Is(err, net.ErrClosed):
 			s.leave(wire.Broken, fmt.Errorf("reading from the socket: %w", err))
 			return
@@ -70,12 +76,6 @@ func (s *Session) read() {
 				return
 			case <-time.After(min(time.Duration(failures-quickRetries)*time.Millisecond, slowestRetry)):
 			}
-		default:
-			failures = 0
-			s.lock()
-			s.room.Receive(s.now, from, buf[:n])
-			s.wakeSenders()
-			s.unlock()
 		}
 	}
 }

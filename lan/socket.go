@@ -6,16 +6,20 @@ import (
 	"net/netip"
 	"sync/atomic"
 
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-// socketBuffer takes a large message's burst. The system may grant less.
-const socketBuffer = 2 << 20
+const (
+	// socketBuffer takes a large message's burst. The system may grant less.
+	socketBuffer = 2 << 20
+	// readSize is one too many, so that an oversized datagram does not look whole.
+	readSize = wire.MaxDatagram + 1
+)
 
 // socket is the session's one UDP socket.
 type socket struct {
 	conn   net.PacketConn
-	udp    *net.UDPConn // conn, if it is exactly that
 	port   uint16
 	local  bool // nothing may leave the machine
 	writer writer
@@ -43,8 +47,8 @@ func openSocket(cfg *Config, local bool) (*socket, error) {
 		return nil, fmt.Errorf("the config's Conn has addresses of type %T: use *net.UDPAddr", s.conn.LocalAddr())
 	}
 	s.port = uint16(addr.Port)
-	if s.udp, ok = s.conn.(*net.UDPConn); ok {
-		s.writer = newUDPWriter(s.udp)
+	if udp, ok := s.conn.(*net.UDPConn); ok {
+		s.writer = newUDPWriter(udp)
 	} else {
 		s.writer = &connWriter{conn: s.conn, addrs: addrCache{}}
 	}
@@ -87,14 +91,26 @@ func onlyLoopback(interfaces []string) bool {
 	return len(interfaces) > 0
 }
 
-func (s *socket) read(buf []byte) (n int, from netip.AddrPort, err error) {
-	if s.udp != nil {
-		n, from, err = s.udp.ReadFromUDPAddrPort(buf)
-		return n, unmap(from), err
+// deliverFunc takes a datagram that is valid only during the call.
+type deliverFunc func(from netip.AddrPort, datagram []byte)
+
+// reader returns a function that waits for datagrams and delivers one or more.
+func (s *socket) reader(deliver deliverFunc) (read func() error) {
+	if udp, ok := s.conn.(*net.UDPConn); ok {
+		return newUDPReader(udp, deliver)
 	}
-	n, addr, err := s.conn.ReadFrom(buf)
-	udpAddr, _ := addr.(*net.UDPAddr)
-	return n, unmap(udpAddr.AddrPort()), err
+	return newConnReader(s.conn, deliver)
+}
+
+func newConnReader(conn net.PacketConn, deliver deliverFunc) (read func() error) {
+	buf := make([]byte, readSize)
+	return func() error {
+		n, from, err := conn.ReadFrom(buf)
+		if udpAddr, ok := from.(*net.UDPAddr); ok && err == nil {
+			deliver(unmap(udpAddr.AddrPort()), buf[:n])
+		}
+		return err
+	}
 }
 
 func unmap(addr netip.AddrPort) netip.AddrPort {

@@ -3,7 +3,9 @@ package lan
 import (
 	"net"
 	"net/netip"
+	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/net/ipv4"
 
@@ -19,6 +21,7 @@ type batchWriter struct {
 	addrs    addrCache
 	messages []ipv4.Message
 	used     int
+	zonesAt  time.Time
 }
 
 func newUDPWriter(conn *net.UDPConn) writer {
@@ -44,9 +47,24 @@ func (w *batchWriter) flush() (failed int) {
 		if err != nil || sent <= 0 {
 			sent = 1 // the first one failed; the others may not
 			failed++
+			w.refreshZone(rest[0])
 		}
 		rest = rest[sent:]
 	}
 	w.used = 0
 	return failed
+}
+
+// refreshZone mends sending to an interface that was recreated. x/net keeps its
+// old index for a minute, unless it meets a zone that is no known name.
+func (w *batchWriter) refreshZone(failed ipv4.Message) {
+	to, _ := failed.Addr.(*net.UDPAddr)
+	if to.Zone == "" || time.Since(w.zonesAt) < time.Second {
+		return
+	}
+	w.zonesAt = time.Now()
+	if iface, err := net.InterfaceByName(to.Zone); err == nil {
+		failed.Addr = &net.UDPAddr{IP: to.IP, Port: to.Port, Zone: strconv.Itoa(iface.Index)}
+		_, _ = w.conn.WriteBatch([]ipv4.Message{failed}, syscall.MSG_DONTWAIT) // it is counted as failed already
+	}
 }
