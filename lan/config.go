@@ -34,7 +34,8 @@ type Config struct {
 	MaxMembers int
 	// Fingerprint names the game and build. Only equal ones play together.
 	Fingerprint string
-	// Channels are all the channels that this member sends and receives on.
+	// Channels are all the channels that this member sends and receives on. A
+	// list that is not empty has DefaultChannel only if it names it.
 	Channels []Channel
 
 	// Interfaces limits discovery to the named interfaces. With only the

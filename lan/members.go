@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
@@ -67,6 +68,13 @@ func (s *Session) Host() protocol.MemberID {
 	defer s.mu.Unlock()
 	s.toldHost = s.room.Host()
 	return s.toldHost.ID
+}
+
+// Uses reports whether a member is in the room and has the channel in its config.
+func (s *Session) Uses(member protocol.MemberID, channel Channel) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.room.Uses(member, wire.Channel(channel))
 }
 
 // MaxMembers is the room's limit. A merge can change it.

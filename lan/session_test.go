@@ -106,6 +106,9 @@ func TestChannelsKeepTrafficApart(t *testing.T) {
 		sender := h.join(lan.Config{Channels: []lan.Channel{7}})
 		drain(plain)
 		drain(both)
+		if !sender.Uses(both.ID(), 7) || sender.Uses(plain.ID(), 7) || sender.Uses(sender.ID(), 0) || sender.Uses(0, 7) {
+			h.Error("Uses does not match the configs")
+		}
 		must(h, sender.Send(lan.ToAll, 7, []byte("seven")))
 		expectError(h, sender.Send(lan.ToAll, 0, nil), lan.ErrChannel)
 		expectError(h, sender.Send(lan.To(plain.ID()), 7, nil), lan.ErrChannel)

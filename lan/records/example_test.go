@@ -33,15 +33,19 @@ func (r *racer) update() {
 	}
 }
 
-// lobby is what the screen shows. Whoever has no record yet is not ready.
+// lobby is what the screen shows. Whoever has no record yet is not ready, but
+// a member without records, such as a bot, is not waited for.
 func (r *racer) lobby() string {
-	members, ready := r.session.Members(), 0
-	for _, m := range members {
+	racers, ready := 0, 0
+	for _, m := range r.session.Members() {
+		if r.session.Uses(m.ID, records.Channel) {
+			racers++
+		}
 		if _, ok := r.store.Get(m.ID, "ready"); ok {
 			ready++
 		}
 	}
-	return fmt.Sprintf("%d of %d ready", ready, len(members))
+	return fmt.Sprintf("%d of %d ready", ready, racers)
 }
 
 // A ready check: each member sets one record, and everyone counts them.

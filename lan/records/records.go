@@ -80,11 +80,10 @@ type Store struct {
 // New starts the records of a session, which must have only one Store. The error
 // is [lan.ErrChannel] if the session's config lacks [Channel].
 func New(session *lan.Session) (*Store, error) {
-	// No member has the id 0, so this sends nothing and tests only our own end.
-	switch err := session.Send(lan.To(0), Channel, nil); {
-	case errors.Is(err, lan.ErrChannel):
-		return nil, fmt.Errorf("records.Channel is missing from lan.Config.Channels: %w", err)
-	case !errors.Is(err, lan.ErrNoMember):
+	if !session.Uses(session.ID(), Channel) {
+		return nil, fmt.Errorf("%w: add records.Channel to lan.Config.Channels", lan.ErrChannel)
+	}
+	if err := session.Err(); err != nil {
 		return nil, fmt.Errorf("starting records: %w", err)
 	}
 	s := newStore(session, session.ID())

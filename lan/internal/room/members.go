@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/lan/internal/link"
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
@@ -59,3 +60,12 @@ func (r *Room) MaxMembers() int {
 
 // Dropped counts the datagrams that were junk, repeats or for someone else.
 func (r *Room) Dropped() uint64 { return r.dropped }
+
+// Uses reports whether this member, or one that has arrived, announced the channel.
+func (r *Room) Uses(id protocol.MemberID, channel wire.Channel) bool {
+	if id == r.cfg.ID {
+		return r.cfg.Channels.Has(channel)
+	}
+	p := r.byID[id]
+	return p != nil && p.arrived && p.hello.Channels.Has(channel)
+}
