@@ -41,7 +41,7 @@ func askPeer(ctx context.Context, text string) peer {
 	for i, answer := range answers {
 		switch {
 		case errs[i] == nil:
-			p.answering, p.found = append(p.answering, answer.Member), append(p.found, answer.Room.Members...)
+			p.answering, p.named = append(p.answering, answer.Member), append(p.named, answer.Room.Members...)
 		case errors.Is(errs[i], lan.ErrVersion):
 			p.versionErr = cmp.Or(p.versionErr, errs[i])
 		}
@@ -58,7 +58,7 @@ func askMember(ctx context.Context, id protocol.MemberID, addrs []netip.AddrPort
 	if !found {
 		return c
 	}
-	c.addr = addr
+	c.addr, c.named = addr, answer.Room.Members
 	var pings []time.Duration
 	for err := error(nil); err == nil; answer, err = lan.Probe(ctx, addr) {
 		c.sent, c.answered, pings = c.sent+answer.Lost+1, c.answered+1, append(pings, answer.RoundTrip)

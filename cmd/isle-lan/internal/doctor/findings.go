@@ -42,7 +42,7 @@ type selfTest struct {
 	dropped bool
 }
 
-// member is one that discovery heard, or that a peer named.
+// member is one that discovery heard, or that another member named.
 type member struct {
 	discovery.Member
 	advertised bool
@@ -55,7 +55,8 @@ type member struct {
 type contact struct {
 	addr           netip.AddrPort // the one that answered, else the first
 	sent, answered int
-	ping           time.Duration // the median
+	ping           time.Duration      // the median
+	named          []discovery.Member // the room, as the answers gave it
 	versionErr     error
 	sendErr        error // this machine would not send there
 	rejected       bool  // an ICMP error came back
@@ -66,8 +67,7 @@ func (c contact) loss() float64 { return 1 - float64(c.answered)/float64(c.sent)
 // peer is what came of one --peer.
 type peer struct {
 	text      string
-	addrs     []netip.AddrPort   // none if the name was not found
-	found     []discovery.Member // those that answered, and the members that they named
+	addrs     []netip.AddrPort // none if the name was not found
 	answering []protocol.MemberID
 	contact
 }

@@ -23,11 +23,13 @@ import (
 const (
 	// askTime follows the listening, and is for all members at once.
 	askTime = 2 * time.Second
+	// askNamedTime is for members that only the answers of others brought up.
+	askNamedTime = time.Second
 	// maxAsked is more than a full room, and bounds what a flood can cost.
 	maxAsked = 96
 )
 
-// Observe looks for at most 3.5 s. An empty iniPath means the game's own file.
+// Observe looks for at most 4.5 s. An empty iniPath means the game's own file.
 func Observe(ctx context.Context, network cli.Network, iniPath string) (*Findings, error) {
 	browser, err := discovery.Browse(discovery.Config{Interfaces: network.Interfaces})
 	if err != nil {
@@ -46,8 +48,18 @@ func Observe(ctx context.Context, network cli.Network, iniPath string) (*Finding
 	<-listening.Done()
 	asking.Wait()
 
-	f.gather(browser.Members())
-	f.askMembers(ctx)
+	for _, p := range f.peers {
+		f.gather(p.named, false)
+	}
+	f.gather(browser.Members(), true)
+	f.askMembers(ctx, askTime, 0)
+	known := len(f.members)
+	var named []discovery.Member
+	for _, m := range f.members {
+		named = append(named, m.named...)
+	}
+	f.gather(named, false)
+	f.askMembers(ctx, askNamedTime, known)
 	f.refresh(browser.Members())
 	f.noteInterfaces(browser.Interfaces()) // by now with the errors of sending
 	return f, ctx.Err()
@@ -110,28 +122,25 @@ func (f *Findings) findGamePort() {
 	}
 }
 
-// gather lists each member once, those that peers named first.
-func (f *Findings) gather(heard []discovery.Member) {
-	var all []discovery.Member
-	for _, p := range f.peers {
-		all = append(all, p.found...)
-	}
+// gather adds the admitted members that are new.
+func (f *Findings) gather(members []discovery.Member, advertised bool) {
 	own := ownAddrs()
 	index := map[protocol.MemberID]int{}
-	for i, m := range slices.Concat(all, heard) {
+	for i, m := range f.members {
+		index[m.ID] = i
+	}
+	for _, m := range members {
 		m.Addrs = slices.DeleteFunc(slices.Clone(m.Addrs), func(addr netip.AddrPort) bool { return !f.mayAsk(addr.Addr()) })
-		if m.MaxMembers == 0 || len(m.Addrs) == 0 {
-			continue
-		}
-		at, known := index[m.ID]
-		if !known {
-			at, index[m.ID] = len(f.members), len(f.members)
+		if at, known := index[m.ID]; known {
+			f.members[at].advertised = f.members[at].advertised || advertised
+		} else if m.MaxMembers > 0 && len(m.Addrs) > 0 {
 			ip := m.Addrs[0].Addr()
+			index[m.ID] = len(f.members)
 			f.members = append(f.members, member{
-				Member: m, local: ip.IsLoopback() || slices.Contains(own, ip.WithZone("")), contact: contact{addr: m.Addrs[0]},
+				Member: m, advertised: advertised, local: ip.IsLoopback() || slices.Contains(own, ip.WithZone("")),
+				contact: contact{addr: m.Addrs[0]},
 			})
 		}
-		f.members[at].advertised = i >= len(all)
 	}
 	f.crowded = len(f.members) > maxAsked
 }
@@ -151,11 +160,11 @@ func ownAddrs() (own []netip.Addr) {
 	return own
 }
 
-func (f *Findings) askMembers(ctx context.Context) {
-	ctx, stop := context.WithTimeout(ctx, askTime)
+func (f *Findings) askMembers(ctx context.Context, limit time.Duration, first int) {
+	ctx, stop := context.WithTimeout(ctx, limit)
 	defer stop()
 	var asking sync.WaitGroup
-	for _, m := range fairShare(f.members) {
+	for _, m := range fairShare(f.members[first:]) {
 		m.asked = true
 		asking.Go(func() { m.contact = askMember(ctx, m.ID, m.Addrs) })
 	}

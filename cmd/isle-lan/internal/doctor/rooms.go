@@ -84,7 +84,7 @@ func (f *Findings) checkRoom(r room) Check {
 	asked := r.where(func(m member) bool { return m.asked })
 	silent := asked.where(func(m member) bool { return m.answered == 0 })
 	poor := asked.where(func(m member) bool { return m.answered > 0 && (m.loss() >= badLoss || m.ping >= badPing) })
-	seats := fmt.Sprintf("%d of %d seats are taken", len(r), r[0].MaxMembers)
+	seats := fmt.Sprintf("%d of %d seats taken", len(r), r[0].MaxMembers)
 	switch {
 	case r[0].Version != protocol.Version:
 		return verdict(NotChecked, "Its members, at %s, speak another version and cannot be asked.", machines(r))
@@ -96,9 +96,9 @@ func (f *Findings) checkRoom(r room) Check {
 	case len(asked) < len(r):
 		return verdict(NotChecked, "Only %d of its %d members were asked, since so many are advertised.", len(asked), len(r))
 	case len(r) >= r[0].MaxMembers:
-		return verdict(Passed, "Every member answers, but the room is full: %s.", seats).then("To join, wait for a seat, or pick another room name.")
+		return verdict(Passed, "Every member answers, but the room is full (%s).", seats).then("To join, wait for a seat, or pick another room name.")
 	}
-	return verdict(Passed, "Every member answers, and %s.", seats)
+	return verdict(Passed, "Every member answers (%s).", seats)
 }
 
 func (f *Findings) explainSilence(silent room) Check {
