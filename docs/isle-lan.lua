@@ -1,0 +1,503 @@
+-- A Wireshark dissector for isle-lan's wire format, version 1 (wire-format.md).
+-- troubleshooting.md says how to load it. It uses no bit operators, which differ
+-- between the versions of Lua that Wireshark is built with.
+
+local isle = Proto("isle", "isle-lan")
+
+local VERSION, MAGIC, MAGIC_TOKEN = 1, "ISL", 0x4C5349
+local MAX_DATAGRAM, REQUEST_SIZE, SIGNAL_HEADER = 1200, 128, 11
+local STATE_SIZE, MAX_EXTRA, MAX_SEGMENT = 43, 200, 1140
+
+local signal_names = { [0] = "REFUSE", "HELLO", "PROBE", "INFO", "CHALLENGE", "RESPONSE" }
+local frame_names = { "ACK", "STATE", "SHORT STATE", "PART", "MESSAGE", "CONTROL", "PING", "CLOSE", "FORWARD", "FORWARDED" }
+local control_names = { "STATUS", "ROSTER", "YIELD", "FULL", "ARRIVE", "JOIN", "STATE", "MAIL", "LEAVE" }
+local causes = { "other version", "other fingerprint" }
+local reasons = { "left", "timeout", "overflow", "room full", "broken" }
+local actors = { [0] = "no JOIN yet", "pepper", "mama", "papa", "nick", "laura" }
+local vehicles = {
+	[-1] = "on foot", [0] = "helicopter", "jetski", "dune buggy", "bike", "skateboard", "motorcycle", "tow truck", "ambulance",
+}
+
+local f = {}
+local function field(kind, name, label, ...) f[name] = ProtoField[kind]("isle." .. name, label, ...) end
+
+field("uint8", "version", "Version")
+field("uint8", "signal", "Signal", base.DEC, signal_names)
+field("uint64", "key", "Key", base.HEX)
+field("uint64", "echo", "Echoed key", base.HEX)
+field("uint8", "cause", "Cause", base.DEC, causes)
+field("uint32", "from", "From")
+field("uint32", "to", "To")
+field("uint64", "fingerprint", "Fingerprint", base.HEX)
+field("bool", "guest", "Guest", 8, nil, 0x01)
+field("uint16", "window", "Window")
+field("uint32", "largest_message", "Largest message")
+field("bytes", "channels", "Channels")
+field("uint8", "channel", "Channel")
+field("string", "room", "Room")
+field("uint8", "first", "First member")
+field("uint32", "host", "Host")
+field("uint8", "max", "Max members")
+field("uint8", "total", "Members")
+field("uint32", "member", "Member")
+field("string", "address", "Address")
+field("uint32", "nonce", "Nonce", base.HEX)
+
+field("uint24", "token", "Token", base.HEX)
+field("uint24", "number", "Packet number")
+field("uint8", "frame", "Frame", base.DEC, frame_names, 0x3F)
+field("bool", "wants_ack", "Asks for an ack", 8, nil, 0x40)
+field("bool", "last", "Last frame", 8, nil, 0x80)
+field("uint16", "length", "Length")
+field("uint16", "largest", "Largest packet number (low 16 bits)")
+field("uint64", "missing", "Missing packets", base.HEX)
+field("uint16", "segment", "Segment number")
+field("bytes", "data", "Data")
+field("uint8", "reason", "Reason", base.DEC, reasons)
+field("bytes", "datagram", "Carried datagram")
+
+field("uint8", "control", "Control", base.DEC, control_names)
+field("uint32", "choice", "Choice of host")
+field("uint32", "term", "Term")
+field("uint32", "served", "Served (ms)")
+field("uint32", "present", "Present (ms)")
+
+field("uint32", "sequence", "Sequence")
+field("uint32", "clock", "Clock (ms)")
+field("uint8", "short_sequence", "Sequence (low byte)")
+field("uint16", "short_clock", "Clock (low 16 bits)")
+field("bytes", "state", "State")
+field("uint8", "actor", "Actor", base.DEC, actors)
+field("string", "name", "Name")
+field("int8", "world", "World")
+field("int8", "vehicle", "Vehicle", base.DEC, vehicles)
+for _, vector in ipairs({ "position", "direction", "up" }) do
+	for _, axis in ipairs({ "x", "y", "z" }) do
+		field("float", vector .. "." .. axis, vector:gsub("^.", string.upper) .. " " .. axis)
+	end
+end
+field("float", "speed", "Speed")
+field("bytes", "extra", "Extra bytes")
+field("bytes", "ignored", "Ignored bytes")
+isle.fields = f
+
+local malformed = ProtoExpert.new("isle.malformed", "A receiver refuses this", expert.group.MALFORMED, expert.severity.ERROR)
+isle.experts = { malformed }
+
+-- What earlier datagrams of the capture have shown.
+local known_tokens -- from HELLOs
+local parts        -- by token and segment number: whether it was a PART
+local tails        -- by capture frame, token and segment number: whether it followed a PART
+
+function isle.init() known_tokens, parts, tails = {}, {}, {} end
+
+-- A reader walks a stretch of a datagram and adds its fields to a tree. A failed
+-- `need` throws a table, which `guard` turns into a mark.
+
+local Reader = {}
+Reader.__index = Reader
+
+local function need(ok, why)
+	if not ok then error({ why = why }) end
+end
+
+function Reader:left() return self.stop - self.at end
+
+function Reader:peek(size)
+	need(size <= self:left(), "too short")
+	return self.tvb(self.at, size)
+end
+
+function Reader:take(size)
+	local range = self:peek(size)
+	self.at = self.at + size
+	return range
+end
+
+-- split hands the next bytes to a reader of their own.
+function Reader:split(size, tree)
+	local start = self.at
+	self:take(size)
+	return setmetatable({
+		tvb = self.tvb, at = start, stop = self.at, tree = tree,
+		pinfo = self.pinfo, words = self.words, token = self.token, carried = self.carried,
+	}, Reader)
+end
+
+function Reader:say(format, ...) table.insert(self.words, format:format(...)) end
+
+function Reader:guard(dissect)
+	local ok, problem = pcall(dissect, self)
+	if ok then return end
+	if type(problem) ~= "table" then error(problem, 0) end
+	self.tree:add_proto_expert_info(malformed, "Malformed: " .. problem.why)
+	self:say("[malformed: %s]", problem.why)
+end
+
+-- number returns no value for more than 32 bits.
+function Reader:number(name, size)
+	local range = self:take(size)
+	local item = self.tree:add_le(f[name], range)
+	return size <= 4 and range:le_uint() or nil, item
+end
+
+function Reader:rest(name)
+	if self:left() > 0 then self.tree:add(f[name], self:take(self:left())) end
+end
+
+function Reader:id(name)
+	local id, item = self:number(name, 4)
+	need(id ~= 0 and id < 0xFFFFFFFE, "invalid member id")
+	return id, item
+end
+
+-- member reads an id, and nests under it what `details` reads.
+function Reader:member(details)
+	local outer = self.tree
+	local id, item = self:id("member")
+	self.tree = item
+	details()
+	self.tree = outer
+	return id
+end
+
+function Reader:float(name)
+	local range = self:take(4)
+	self.tree:add_le(f[name], range)
+	local value = range:le_float()
+	need(value == value and math.abs(value) ~= math.huge, "a number is not finite")
+end
+
+local printable_characters = {
+	"^[\32-\126]", "^\194[\160-\191]", "^[\195-\223][\128-\191]",
+	"^\224[\160-\191][\128-\191]", "^[\225-\236\238\239][\128-\191][\128-\191]", "^\237[\128-\159][\128-\191]",
+	"^\240[\144-\191][\128-\191][\128-\191]", "^[\241-\243][\128-\191][\128-\191][\128-\191]", "^\244[\128-\143][\128-\191][\128-\191]",
+}
+
+local function printable(text)
+	local at = 1
+	while at <= #text do
+		local last
+		for _, pattern in ipairs(printable_characters) do
+			last = last or select(2, text:find(pattern, at))
+		end
+		if not last then return false end
+		at = last + 1
+	end
+	return not (text:find("\226\128[\168-\174]") or text:find("\226\129[\166-\169]"))
+end
+
+function Reader:raw(size) return size == 0 and "" or self:take(size):bytes():raw() end
+
+function Reader:show_text(name, start, text)
+	need(printable(text), "the " .. name .. " is not printable UTF-8")
+	self.tree:add(f[name], self.tvb(start, self.at - start), text)
+	return text
+end
+
+function Reader:text(name)
+	local start = self.at
+	return self:show_text(name, start, self:raw(self:take(1):uint()))
+end
+
+function Reader:room()
+	local room = self:text("room")
+	need(#room >= 1 and #room <= 48 and not room:find("[A-Z]") and not room:find("^ ") and not room:find(" $"), "invalid room name")
+	return room
+end
+
+function Reader:address()
+	local start, text = self.at, "none"
+	local family = self:take(1):uint()
+	need(family == 0 or family == 4 or family == 6, "unknown address family")
+	if family ~= 0 then
+		local ip = family == 4 and tostring(self:take(4):ipv4()) or "[" .. tostring(self:take(16):ipv6()) .. "]"
+		text = ("%s:%d"):format(ip, self:take(2):le_uint())
+	end
+	self.tree:add(f.address, self.tvb(start, self.at - start), text)
+end
+
+function Reader:actor(least)
+	local actor = self:number("actor", 1)
+	need(actor >= least and actor <= #actors, "unknown actor")
+	return actor
+end
+
+function Reader:reason()
+	local range = self:take(1)
+	local reason = reasons[range:uint()] and range:uint() or #reasons
+	self.tree:add(f.reason, range, reason)
+	self:say("(%s)", reasons[reason])
+end
+
+-- States
+
+local function state_body(r)
+	need(r:left() >= STATE_SIZE and r:left() <= STATE_SIZE + MAX_EXTRA, "a state has 43 to 243 bytes")
+	r = r:split(r:left(), r.tree:add(f.state, r:peek(r:left())))
+	r:actor(1)
+	r:number("world", 1)
+	local vehicle = r:peek(1):int()
+	r:number("vehicle", 1)
+	need(vehicles[vehicle], "unknown vehicle")
+	for _, vector in ipairs({ "position", "direction", "up" }) do
+		for _, axis in ipairs({ "x", "y", "z" }) do r:float(vector .. "." .. axis) end
+	end
+	r:float("speed")
+	r:rest("extra")
+end
+
+local function state(r)
+	r:say("%d", (r:number("sequence", 4)))
+	r:number("clock", 4)
+	state_body(r)
+end
+
+-- Controls
+
+local controls = { STATE = state, LEAVE = Reader.reason }
+
+function controls.STATUS(r)
+	r:number("choice", 4)
+	r:address()
+end
+
+function controls.ROSTER(r)
+	r:number("term", 4)
+	r:number("served", 4)
+	r:number("present", 4)
+	local max = r:number("max", 1)
+	local count = r:number("total", 1)
+	need(max >= 2 and max <= 64 and count >= 1 and count <= max, "impossible number of seats")
+	local seated = {}
+	for _ = 1, count do
+		local id = r:member(function()
+			r:number("guest", 1)
+			r:address()
+		end)
+		need(not seated[id], "a member has two seats")
+		seated[id] = true
+	end
+	r:say("%d/%d", count, max)
+end
+
+function controls.YIELD(r) r:number("term", 4) end
+
+function controls.FULL(r) r:number("max", 1) end
+
+function controls.JOIN(r)
+	local actor = r:actor(1)
+	local start = r.at
+	local padded = r:raw(20)
+	local length = (padded:find("\0", 1, true) or 21) - 1
+	need(length <= 19, "the name is too long")
+	r:say('"%s" as %s', r:show_text("name", start, padded:sub(1, length)), actors[actor])
+end
+
+function controls.MAIL(r)
+	r:number("term", 4)
+	r:say("on %d", (r:number("channel", 1)))
+	r:rest("data")
+end
+
+local function control(r)
+	local name = control_names[r:number("control", 1)]
+	r:say("%s", name or "(unknown)")
+	if controls[name] then controls[name](r) end
+	r:rest("ignored")
+end
+
+-- Packets
+
+local datagram
+
+-- segment returns a reader of the entry, unless the segment is only a piece of one.
+local function segment(r, is_part)
+	local number = r:number("segment", 2)
+	need(r:left() >= 1 and r:left() <= MAX_SEGMENT, "a segment has 1 to 1,140 bytes")
+	local key = ("%d/%d/%d"):format(r.pinfo.number, r.token, number)
+	if not r.pinfo.visited then
+		parts[r.token] = parts[r.token] or {}
+		parts[r.token][number] = is_part or nil
+		tails[key] = parts[r.token][(number - 1) % 65536]
+	end
+	local entry = r:split(r:left(), r.tree:add(f.data, r:peek(r:left())))
+	if is_part then return nil end
+	if not tails[key] then return entry end
+	r:say("(last segment)")
+end
+
+local function detour(r, direction)
+	r:say("%s %d", direction, (r:id("member")))
+	need(r:left() > 0, "nothing is carried")
+	need(not r.carried, "a detour inside a detour")
+	local inner = r:split(r:left(), r.tree:add(f.datagram, r:peek(r:left())))
+	inner.carried = true
+	r:say("{")
+	inner:guard(datagram)
+	r:say("}")
+end
+
+local frames = { STATE = state, CLOSE = Reader.reason }
+
+function frames.ACK(r)
+	r:say("%d", (r:number("largest", 2)))
+	need(r:left() <= 8, "an ack has at most 8 bytes of missing bits")
+	if r:left() > 0 then
+		r:number("missing", r:left())
+		r:say("with gaps")
+	end
+end
+
+frames["SHORT STATE"] = function(r)
+	r:number("short_sequence", 1)
+	r:number("short_clock", 2)
+	state_body(r)
+end
+
+function frames.PART(r) segment(r, true) end
+
+function frames.MESSAGE(r)
+	local entry = segment(r)
+	if entry then r:say("on %d", (entry:number("channel", 1))) end
+end
+
+function frames.CONTROL(r)
+	local entry = segment(r)
+	if entry then entry:guard(control) end
+end
+
+function frames.FORWARD(r) detour(r, "to") end
+
+function frames.FORWARDED(r) detour(r, "from") end
+
+local function frame(r)
+	need(r:left() > 0, "no last frame")
+	local start, head = r.at, r:take(1)
+	local name, last = frame_names[head:uint() % 64], head:uint() >= 128
+	local tree = r.tree:add(head, name or "Unknown frame")
+	for _, part in ipairs({ f.frame, f.wants_ack, f.last }) do tree:add(part, head) end
+	local size = last and r:left() or r:split(2, tree):number("length", 2)
+	local body = r:split(size, tree)
+	tree:set_len(r.at - start)
+	r:say("%s", name or "(unknown frame)")
+	if frames[name] then body:guard(frames[name]) end
+	body:rest("ignored")
+	return last
+end
+
+local function packet(r)
+	r.token = r:number("token", 3)
+	r:number("number", 3)
+	while not frame(r) do r:say("|") end
+end
+
+-- Signals
+
+local signals = {}
+
+function signals.REFUSE(r) r:say("(%s)", causes[r:number("cause", 1)] or "unknown cause") end
+
+local function channels(r)
+	local tree = r.tree:add(f.channels, r:peek(32))
+	for index = 0, 31 do
+		local byte = r:take(1)
+		for bit = 0, 7 do
+			if byte:bitfield(7 - bit, 1) == 1 then tree:add(f.channel, byte, index * 8 + bit) end
+		end
+	end
+end
+
+function signals.HELLO(r)
+	need(SIGNAL_HEADER + r:left() >= REQUEST_SIZE, "under 128 bytes")
+	need(r.token ~= 0 and r.token ~= MAGIC_TOKEN, "invalid token")
+	r:number("echo", 6)
+	local from = r:id("from")
+	local to = r:id("to")
+	need(from ~= to, "sent to its sender")
+	r:number("fingerprint", 8)
+	r:number("guest", 1)
+	need(r:number("window", 2) > 0, "window 0")
+	r:number("largest_message", 4)
+	channels(r)
+	r:say('from %d to %d in "%s"', from, to, r:room())
+	known_tokens[r.token] = known_tokens[r.token] or r.pinfo.number
+end
+
+function signals.PROBE(r)
+	need(SIGNAL_HEADER + r:left() >= REQUEST_SIZE, "under 128 bytes")
+	r:number("first", 1)
+end
+
+function signals.INFO(r)
+	r:id("from")
+	r:number("fingerprint", 8)
+	r:number("host", 4)
+	local max = r:number("max", 1)
+	local total = r:number("total", 1)
+	need(max <= 64, "impossible number of seats")
+	r:number("first", 1)
+	r:say('"%s" %d/%d', r:room(), total, max)
+	while r:left() > 0 do
+		r:member(function()
+			local actor = r:actor(0)
+			need(#r:text("name") <= (actor == 0 and 0 or 19), "the name is too long")
+			r:address()
+		end)
+	end
+end
+
+function signals.CHALLENGE(r) need(r:number("nonce", 4) ~= 0, "nonce 0") end
+
+function signals.RESPONSE(r) r:number("nonce", 4) end
+
+local function signal(r)
+	r:take(#MAGIC)
+	local version = r:number("version", 1)
+	local name = signal_names[r:number("signal", 1)]
+	local key = r:split(6, r.tree:add_le(f.key, r:peek(6)))
+	r.token = key:number("token", 3)
+	key:number("number", 3)
+	need(r:left() > 0, "no body")
+	if version ~= VERSION then
+		r:say("Version %d:", version)
+		name = name == "REFUSE" and name or nil -- only that keeps its layout
+	end
+	r:say("%s", name or "unknown signal")
+	if name then signals[name](r) end
+	r:rest("ignored")
+end
+
+function datagram(r)
+	need(r:left() <= MAX_DATAGRAM, "over 1,200 bytes")
+	if r:peek(#MAGIC):le_uint() == MAGIC_TOKEN then signal(r) else packet(r) end
+end
+
+function isle.dissector(tvb, pinfo, root)
+	if pinfo.in_error_pkt then return 0 end -- the stub that an ICMP error quotes
+	local r = setmetatable({ tvb = tvb, at = 0, stop = tvb:len(), tree = root:add(isle, tvb()), pinfo = pinfo, words = {} }, Reader)
+	if tvb:len() < tvb:reported_len() then
+		r:say("[cut off by the capture]")
+	else
+		r:guard(datagram)
+	end
+	pinfo.cols.protocol = "ISLE"
+	pinfo.cols.info = table.concat(r.words, " ")
+	return tvb:len()
+end
+
+-- On other ports a signal gives its conversation away, and a HELLO's token the
+-- packets of a member whose address has changed.
+local function heuristic(tvb, pinfo, root)
+	if tvb:len() <= 6 then return false end
+	local token = tvb(0, 3):le_uint()
+	if token == MAGIC_TOKEN and tvb:len() > SIGNAL_HEADER and signal_names[tvb(4, 1):uint()] then
+		pinfo.conversation = isle
+	elseif (known_tokens[token] or math.huge) > pinfo.number then
+		return false
+	end
+	return isle.dissector(tvb, pinfo, root) > 0
+end
+
+DissectorTable.get("udp.port"):add("19970-19979", isle)
+isle:register_heuristic("udp", heuristic)
