@@ -38,6 +38,7 @@ func joinCommand() *cobra.Command {
 		Use:   "join [ROOM]",
 		Short: "Walk the island from the terminal",
 		Long: "Join a room, or found it if nobody has, and walk the island until Ctrl-C.\n" +
+			"A terminal shows a live map: the arrow keys walk, and q leaves.\n" +
 			"The room is \"" + string(protocol.DefaultRoom) + "\" unless you name one.",
 		Example:           "  isle-lan join --bots 3\n  isle-lan join den --name Ann --actor laura",
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -76,7 +77,12 @@ func (o *joinOptions) run(cmd *cobra.Command, args []string) error {
 	stopNotes := notes.CopyTo(cmd.ErrOrStderr())
 	defer func() { stopNotes() }()
 
-	party, err := walk.Start(cmd.Context(), room, config, o.bots)
+	out := cmd.OutOrStdout()
+	var controls *walk.Controls
+	if !o.json && cli.IsTerminal(out) && cli.IsTerminal(os.Stdin) {
+		controls = &walk.Controls{}
+	}
+	party, err := walk.Start(cmd.Context(), room, config, o.bots, controls)
 	if err != nil {
 		return err
 	}
@@ -84,14 +90,13 @@ func (o *joinOptions) run(cmd *cobra.Command, args []string) error {
 	if o.maxPlayers != 0 && o.maxPlayers != session.MaxMembers() {
 		cli.Notef(notes, "the room already has %d seats; --max-players counts only for its founder", session.MaxMembers())
 	}
-	out := cmd.OutOrStdout()
 	switch {
 	case o.json:
 		return o.stayIn(party, notes, func(ctx context.Context) error { return feed.JSON(ctx, out, session) })
 	case cli.IsTerminal(out):
 		stopNotes()
 		defer func() { stopNotes = notes.CopyTo(cmd.ErrOrStderr()) }()
-		view := roomview.New(party.Leader, notes)
+		view := roomview.New(party.Leader, controls, notes, cli.UseColor(out))
 		return o.stayIn(party, notes, func(ctx context.Context) error { return screen.Show(ctx, out, view) })
 	default:
 		return o.stayIn(party, notes, func(ctx context.Context) error { return feed.Plain(ctx, out, session) })

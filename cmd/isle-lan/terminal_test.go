@@ -59,7 +59,7 @@ func TestJoinInATerminalShowsTheRoomUntilAKeyLeaves(t *testing.T) {
 			l := lab.New(t, 2)
 			ann := joinDen(t, l, 2, "--name", "Ann")
 			p, keyboard := startInTerminal(t, l, c.noColor, "join", "den", "--name", "Bob")
-			for _, text := range []string{"Ann", "Bob", "host", "you", "PING", "LOSS", " ms", "0%", "q leave"} {
+			for _, text := range []string{"Ann", "Bob", "host", "you", "PING", "LOSS", "ms", "0%", "q leave"} {
 				p.AwaitText(text)
 			}
 			id := ann.AwaitEvents(1, "state", 0)[0].ID

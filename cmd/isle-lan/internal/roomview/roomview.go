@@ -1,94 +1,99 @@
-// Package roomview is the live view of a room in a terminal.
+// Package roomview is the live view of a room in a terminal: a map of the island,
+// and a table of the members.
 package roomview
 
 import (
-	"fmt"
+	"maps"
+	"slices"
 	"strings"
-
-	"charm.land/lipgloss/v2"
+	"time"
 
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/feed"
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/walk"
 	"github.com/isle-lan/isle-lan/lan"
+	"github.com/isle-lan/isle-lan/lan/players"
+	"github.com/isle-lan/isle-lan/protocol"
 )
 
-const (
-	newsLines  = 3
-	fixedLines = 5 + newsLines // title, gap, column titles, gap, news, keys
-)
+const maxZoom = 3
 
-var (
-	bold  = lipgloss.NewStyle().Bold(true)
-	faint = lipgloss.NewStyle().Faint(true)
-)
-
-// View is a screen.Page. It reads the session's events.
+// View is a screen.Game. It reads the session's events.
 type View struct {
 	self     *walk.Walker
+	controls *walk.Controls
 	warnings cli.Notes
 	story    *feed.Story
+	others   players.Tracker
 
-	members []lan.Member
+	members []member
+	colors  map[protocol.MemberID]int // indexes of playerColors
 	news    []string
-	top     int // the first member shown
+	chart   chart
+	zoom    int
+	top     int // the first member in the table
 	rows    int // how many fit
 }
 
-// New returns the view from self, which also shows the warnings.
-func New(self *walk.Walker, warnings cli.Notes) *View {
-	return &View{self: self, warnings: warnings, story: feed.NewStory(self.Session.ID())}
+// New returns the view from self, which also shows the warnings. The keys work
+// the controls, unless those are nil.
+func New(self *walk.Walker, controls *walk.Controls, warnings cli.Notes, color bool) *View {
+	return &View{
+		self: self, controls: controls, warnings: warnings, story: feed.NewStory(self.Session.ID()),
+		colors: map[protocol.MemberID]int{}, chart: chart{color: color},
+	}
 }
 
 // Refresh reads the waiting events and warnings.
 func (v *View) Refresh() {
-	v.news = append(v.news, v.story.Tell(feed.Drain(v.self.Session))...)
+	events := feed.Drain(v.self.Session)
+	for _, e := range events {
+		v.others.Handle(e)
+	}
+	v.news = append(v.news, v.story.Tell(events)...)
 	for range len(v.warnings) {
 		v.news = append(v.news, strings.TrimSpace(<-v.warnings))
 	}
 	v.news = v.news[max(0, len(v.news)-newsLines):]
-	v.members = v.self.Session.Members()
+
+	roster := v.self.Session.Members()
+	maps.DeleteFunc(v.colors, func(id protocol.MemberID, _ int) bool {
+		return !slices.ContainsFunc(roster, func(m lan.Member) bool { return m.ID == id })
+	})
+	v.members = v.describe(roster, v.others.Poses(time.Now(), protocol.Island))
 }
 
-// Press scrolls the table.
+// Press zooms, scrolls the table, or changes the vehicle.
 func (v *View) Press(key string) {
-	v.top += map[string]int{
-		"up": -1, "down": 1, "pgup": -v.rows, "pgdown": v.rows, "home": -len(v.members), "end": len(v.members),
-	}[key]
-}
-
-// Lines draws the title, the members that fit, the latest news and the keys.
-func (v *View) Lines(width, height int) []string {
-	v.rows = max(1, height-fixedLines)
-	v.top = max(0, min(v.top, len(v.members)-v.rows))
-	end := min(v.top+v.rows, len(v.members))
-
-	lines := append([]string{v.title(width), ""}, v.table(v.members[v.top:end])...)
-	lines = append(lines, make([]string, v.rows-(end-v.top)+1)...)
-	lines = append(lines, latest(v.news, width)...)
-	keys := "q leave"
-	if len(v.members) > v.rows {
-		keys += fmt.Sprintf("   ↑ ↓ PgUp PgDn scroll   %d to %d of %d", v.top+1, end, len(v.members))
-	}
-	return append(lines, faint.Render(keys))
-}
-
-// title shortens the room's name, if anything.
-func (v *View) title(width int) string {
-	session := v.self.Session
-	facts := fmt.Sprintf("   %d of %d seats", len(v.members), session.MaxMembers())
-	for _, m := range v.members {
-		if m.Host {
-			facts += "   host " + cli.MemberName(m.ID, m.Player)
+	switch key {
+	case "v", "V":
+		if v.controls != nil {
+			v.controls.NextVehicle()
 		}
+	case "+", "=":
+		v.zoom = min(v.zoom+1, maxZoom)
+	case "-":
+		v.zoom = max(v.zoom-1, 0)
+	case "pgup":
+		v.top -= v.rows
+	case "pgdown":
+		v.top += v.rows
+	case "home":
+		v.top = 0
+	case "end":
+		v.top = len(v.members)
 	}
-	facts += faint.Render(fmt.Sprintf("   UDP port %d", session.Port()))
-	return bold.MaxWidth(width-lipgloss.Width(facts)).Render(cli.Printable(string(session.Room()))) + facts
 }
 
-// latest wraps the news, and returns exactly its last newsLines lines.
-func latest(news []string, width int) []string {
-	wrapped := strings.Split(lipgloss.Wrap(strings.Join(news, "\n"), width, ""), "\n")
-	lines := append(make([]string, newsLines), wrapped...)
-	return lines[len(lines)-newsLines:]
+// Hold walks the way of the arrow keys.
+func (v *View) Hold(keys []string) {
+	down := func(key string) int {
+		if slices.Contains(keys, key) {
+			return 1
+		}
+		return 0
+	}
+	if v.controls != nil {
+		v.controls.Steer(down("right")-down("left"), down("up")-down("down"))
+	}
 }

@@ -3,78 +3,103 @@ package roomview
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 
-	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/feed"
-	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/screen"
-	"github.com/isle-lan/isle-lan/lan"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-// notableLoss is where a link's loss is worth a colour.
-const notableLoss = 0.05
+const (
+	// notableLoss is where a link's loss is worth a colour.
+	notableLoss = 0.05
 
-var (
-	ownName = lipgloss.NewStyle().Foreground(lipgloss.Cyan).Bold(true)
-	lossy   = lipgloss.NewStyle().Foreground(lipgloss.Yellow)
-
-	columns = []screen.Column{
-		{Title: "NAME", Width: protocol.MaxPlayerNameBytes},
-		{Title: "ACTOR", Width: 6},
-		{Width: len("you, host")},
-		{Title: "X", Width: 6, Right: true},
-		{Title: "Y", Width: 6, Right: true},
-		{Title: "Z", Width: 6, Right: true},
-		{Title: "PING", Width: 8, Right: true},
-		{Title: "LOSS", Right: true},
-	}
+	factsFormat = " %-8s %5s %s %s"
+	// besideName is the width of a row without its name: the arrow, and the facts.
+	besideName = len("x ") + len(" hospital 0.1ms 100% HOST")
+	shortName  = 8
 )
 
-func (v *View) table(members []lan.Member) []string {
-	rows := make([][]string, len(members))
-	for i := range members {
-		rows[i] = v.row(&members[i])
+var lossy = lipgloss.NewStyle().Foreground(lipgloss.Yellow)
+
+// nameWidth fits the longest name, as far as most cells allow.
+func nameWidth(members []member, most int) int {
+	width := shortName
+	for _, m := range members {
+		width = max(width, ansi.StringWidth(m.name))
 	}
-	lines := screen.Table(columns, rows)
-	lines[0] = faint.Render(lines[0])
+	return min(width, most)
+}
+
+func table(members []member, nameWidth int) []string {
+	lines := []string{faint.Render("  " + fit("NAME", nameWidth) + fmt.Sprintf(factsFormat, "WORLD", "PING", "LOSS", "HOST"))}
+	for i := range members {
+		lines = append(lines, members[i].row(nameWidth))
+	}
 	return lines
 }
 
-func (v *View) row(m *lan.Member) []string {
-	name, actor := cli.MemberName(m.ID, m.Player), "-"
-	if m.Player.Actor.Valid() {
-		actor = m.Player.Actor.String()
+func (m *member) row(nameWidth int) string {
+	arrow, name, host := "·", fit(m.name, nameWidth), ""
+	if m.pose.Visible {
+		arrow = m.arrow()
 	}
-	state, placed := v.story.State(m.ID)
-	ping, loss := feed.Ping(m.Link), feed.Loss(m.Link)
+	ping, loss := briefly(m.Link.RoundTrip), fmt.Sprintf("%4s", feed.Loss(m.Link))
 	if m.Link.Loss >= notableLoss {
 		loss = lossy.Render(loss)
 	}
-	var roles []string
-	if m.ID == v.self.Session.ID() {
-		name, roles = ownName.Render(name), append(roles, "you")
-		state, placed, ping, loss = v.self.State(), true, "-", "-"
+	if m.self {
+		name, ping, loss = bold.Render(name), "you", "    "
 	}
 	if m.Host {
-		roles = append(roles, "host")
+		host = "host"
 	}
-	row := []string{name, actor, strings.Join(roles, ", ")}
-	for _, value := range state.Position {
-		row = append(row, coordinate(value, placed))
-	}
-	return append(row, ping, loss)
+	return m.marker.render(arrow) + " " + name + fmt.Sprintf(factsFormat, worldName(m.pose.World), ping, loss, host)
 }
 
-// coordinate keeps to six cells, whatever a player sends.
-func coordinate(value float32, known bool) string {
-	switch {
-	case !known:
-		return "-"
-	case value < -999 || value > 999:
-		return "far"
+// fit cuts or pads text to exactly width cells.
+func fit(text string, width int) string {
+	text = ansi.Truncate(text, width, "…")
+	return text + strings.Repeat(" ", max(0, width-ansi.StringWidth(text)))
+}
+
+// briefly keeps a round trip to five cells.
+func briefly(d time.Duration) string {
+	switch ms := d.Seconds() * 1000; {
+	case ms < 9.95:
+		return fmt.Sprintf("%.1fms", ms)
+	case ms < 999.5:
+		return fmt.Sprintf("%.0fms", ms)
 	default:
-		return fmt.Sprintf("%.1f", value)
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+}
+
+// worldName has at most eight cells. The game's own names, such as "gmain", say
+// little to a player.
+func worldName(world protocol.World) string {
+	switch world {
+	case protocol.NoWorld:
+		return "-"
+	case protocol.Island:
+		return "island"
+	case protocol.InfoCenter, protocol.InfoScores, protocol.InfoRegister, protocol.InfoElevator, protocol.InfoDoor:
+		return "info"
+	case protocol.Hospital:
+		return "hospital"
+	case protocol.PoliceStation:
+		return "police"
+	case protocol.Garage:
+		return "garage"
+	case protocol.BuildHelicopter, protocol.BuildDuneBuggy, protocol.BuildJetski, protocol.BuildRaceCar:
+		return "workshop"
+	case protocol.CarRace, protocol.JetskiRace:
+		return "race"
+	case protocol.Act2, protocol.Act3, protocol.TestWorld:
+		return world.String()
+	default:
+		return fmt.Sprintf("no. %d", world)
 	}
 }

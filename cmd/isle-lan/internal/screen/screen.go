@@ -14,7 +14,7 @@ import (
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
 )
 
-const refreshInterval = 100 * time.Millisecond
+const pageInterval, gameInterval = 100 * time.Millisecond, 50 * time.Millisecond
 
 // Page is the content of a live view. Its methods are called from one goroutine.
 type Page interface {
@@ -24,6 +24,13 @@ type Page interface {
 	Press(key string)
 	// Lines draws the page. What does not fit is cut off.
 	Lines(width, height int) []string
+}
+
+// Game is a page that is played with keys held down. It is refreshed twice as often.
+type Game interface {
+	Page
+	// Hold tells which keys are down, after each key and each refresh.
+	Hold(keys []string)
 }
 
 // Show keeps page on the terminal until the context ends or the user presses q,
@@ -37,7 +44,7 @@ func Show(ctx context.Context, terminal io.Writer, page Page) error {
 	if !cli.IsTerminal(os.Stdin) {
 		options = append(options, tea.WithInput(nil)) // there may be no keyboard to open
 	}
-	program := tea.NewProgram(&model{page: page}, options...)
+	program := tea.NewProgram(newModel(page), options...)
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err := program.Run()
 	return err
@@ -45,7 +52,17 @@ func Show(ctx context.Context, terminal io.Writer, page Page) error {
 
 type model struct {
 	page          Page
+	game          Game // the page, if it is one
+	interval      time.Duration
+	held          heldKeys
 	width, height int
+}
+
+func newModel(page Page) *model {
+	if game, ok := page.(Game); ok {
+		return &model{page: page, game: game, interval: gameInterval}
+	}
+	return &model{page: page, interval: pageInterval}
 }
 
 type refreshMsg struct{}
@@ -53,10 +70,13 @@ type refreshMsg struct{}
 func (*model) Init() tea.Cmd { return func() tea.Msg { return refreshMsg{} } }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if m.game != nil {
+		m.followKeys(msg)
+	}
 	switch msg := msg.(type) {
 	case refreshMsg:
 		m.page.Refresh()
-		return m, tea.Tick(refreshInterval, func(time.Time) tea.Msg { return refreshMsg{} })
+		return m, tea.Tick(m.interval, func(time.Time) tea.Msg { return refreshMsg{} })
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.KeyPressMsg:
@@ -70,9 +90,26 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, nil
 }
 
+func (m *model) followKeys(msg tea.Msg) {
+	// Modifiers can change between a key's press and its release.
+	name := func(code rune) string { return tea.Key{Code: code}.String() }
+	switch msg := msg.(type) {
+	case tea.KeyboardEnhancementsMsg:
+		m.held = heldKeys{releases: msg.SupportsEventTypes()}
+	case tea.KeyPressMsg:
+		m.held.press(name(msg.Code), time.Now())
+	case tea.KeyReleaseMsg:
+		m.held.release(name(msg.Code))
+	case tea.BlurMsg:
+		m.held.releaseAll()
+	}
+	m.game.Hold(m.held.at(time.Now()))
+}
+
 func (m *model) View() tea.View {
 	text := strings.Join(m.page.Lines(m.width, m.height), "\n")
 	view := tea.NewView(lipgloss.NewStyle().MaxWidth(m.width).MaxHeight(m.height).Render(text))
 	view.AltScreen = true
+	view.KeyboardEnhancements.ReportEventTypes, view.ReportFocus = m.game != nil, m.game != nil
 	return view
 }

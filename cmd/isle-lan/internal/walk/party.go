@@ -25,8 +25,9 @@ type Party struct {
 }
 
 // Start returns once the leader is admitted, and the bots follow. All walk
-// until the context ends, one of them fails, or Leave is called.
-func Start(ctx context.Context, room protocol.RoomName, config lan.Config, bots int) (*Party, error) {
+// until the context ends, one of them fails, or Leave is called. Without
+// controls the leader walks a route and never stops.
+func Start(ctx context.Context, room protocol.RoomName, config lan.Config, bots int, controls *Controls) (*Party, error) {
 	config.Guest = true
 	session, err := lan.Join(ctx, string(room), config)
 	if err != nil {
@@ -38,7 +39,7 @@ func Start(ctx context.Context, room protocol.RoomName, config lan.Config, bots 
 		_ = session.Close() // the cause is err
 		return nil, err
 	}
-	p := &Party{Leader: newWalker(session), bots: bots, config: config, leaves: make([]error, bots+1)}
+	p := &Party{Leader: newLeader(session, controls), bots: bots, config: config, leaves: make([]error, bots+1)}
 	p.walking, p.stop = context.WithCancelCause(ctx)
 	p.members.Go(func() {
 		p.stop(p.Leader.walk(p.walking))
@@ -64,7 +65,7 @@ func (p *Party) runBot(number int) error {
 		p.stop(p.botError(err))
 		return nil
 	}
-	bot := newWalker(session)
+	bot := newWalker(session, newBot(session.ID(), number))
 	bot.bot = true
 	p.stop(p.botError(bot.walk(p.walking)))
 	return session.Close()

@@ -1,4 +1,4 @@
-// Package walk keeps a player and its bots walking round the island.
+// Package walk moves a player and its bots about the island.
 package walk
 
 import (
@@ -6,42 +6,43 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/island"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-// Every route is a circle inside the span of the game's named places.
+// Every route is a circle on land.
 const (
-	centerX, centerZ     = 5, -28
-	minRadius, maxRadius = 15, 55
+	minRadius, maxRadius = 15, 42
 	pace                 = 4 // units a second; the game allows 6 on foot
 )
 
+var routeCenter = island.Point{X: 5, Z: -16}
+
 // route is one player's endless walk.
 type route struct {
-	radius     float64
-	startAngle float64
-	turn       float64 // 1 or -1, for the two ways round
+	radius float64
+	angle  float64
+	turn   float64 // 1 or -1, for the two ways round
 }
 
 // newRoute gives each member a circle and a start of its own.
-func newRoute(id protocol.MemberID) route {
+func newRoute(id protocol.MemberID) *route {
 	random := rand.New(rand.NewPCG(uint64(id), 0))
-	return route{
-		radius:     minRadius + random.Float64()*(maxRadius-minRadius),
-		startAngle: random.Float64() * 2 * math.Pi,
-		turn:       float64(2*random.IntN(2) - 1),
+	return &route{
+		radius: minRadius + random.Float64()*(maxRadius-minRadius),
+		angle:  random.Float64() * 2 * math.Pi,
+		turn:   float64(2*random.IntN(2) - 1),
 	}
 }
 
-// at is the player's state after walking for elapsed. It names no actor.
-func (r route) at(elapsed time.Duration) protocol.State {
-	sin, cos := math.Sincos(r.startAngle + r.turn*pace*elapsed.Seconds()/r.radius)
-	return protocol.State{
-		World:     protocol.Island,
-		Vehicle:   protocol.OnFoot,
-		Position:  protocol.Vector{float32(centerX + r.radius*cos), 0, float32(centerZ + r.radius*sin)},
-		Direction: protocol.Vector{float32(-r.turn * sin), 0, float32(r.turn * cos)},
-		Up:        protocol.Vector{0, 1, 0},
-		Speed:     pace,
+func (r *route) body() body {
+	return body{
+		at: routeCenter.Step(r.radius, r.angle), heading: r.angle + r.turn*math.Pi/2,
+		speed: pace, vehicle: protocol.OnFoot,
 	}
+}
+
+func (r *route) move(elapsed time.Duration) protocol.State {
+	r.angle += r.turn * pace * elapsed.Seconds() / r.radius
+	return r.body().state()
 }
