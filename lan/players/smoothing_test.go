@@ -72,7 +72,12 @@ func TestADriftingClockChangesNothing(t *testing.T) {
 
 func TestAClockThatWrapsOrLeapsIsFollowed(t *testing.T) {
 	for _, leap := range []time.Duration{-time.Hour, 2 * time.Second, time.Hour} {
-		s := stage{script: walk(0, 99), clock: func(now time.Duration) time.Duration { return time.Hour + now + leap*min(1, now/(3*time.Second)) }}
+		s := stage{script: walk(0, 99), clock: func(now time.Duration) time.Duration {
+			if now > 3*time.Second {
+				now += leap
+			}
+			return time.Hour + now
+		}}
 		if got := last(s.run(5)).delay(0); got < 65*ms || got > 75*ms {
 			t.Errorf("2 s after a leap of %v the delay is %v", leap, got)
 		}
@@ -195,14 +200,15 @@ func TestATeleportOrAnotherWorldSnaps(t *testing.T) {
 	}{
 		"teleport while walking":  {walk(0, 99), 5, false},
 		"teleport while standing": {walk(0, 0), 3, false},
-		"a short visit indoors":   {walk(0, 0), 0.5, true},
+		"a step through a door":   {walk(0, 0), 0.5, true},
 	} {
 		s := stage{script: func(seconds float64) protocol.State {
 			state := c.before(seconds)
 			if seconds > 2.4 {
 				state.Position[2] = c.distance
-			} else if seconds > 2.38 && c.indoors {
-				state.World = protocol.Garage
+				if c.indoors {
+					state.World = protocol.Garage
+				}
 			}
 			return state
 		}}

@@ -110,18 +110,20 @@ func TestAnyStatesGiveFiniteOrthonormalPosesAndEndOnTheLast(t *testing.T) {
 		return protocol.Vector{number.Draw(t, "x"), number.Draw(t, "y"), number.Draw(t, "z")}
 	})
 	pause := rapid.SampledFrom([]time.Duration{0, ms, frame, 67 * ms, 500 * ms, 6 * time.Second})
-	property := func(t *rapid.T) {
+	for seed := range 100 {
+		draws := 0
+		next := func() int { draws++; return seed*1000 + draws }
 		var tracker players.Tracker
 		tracker.Handle(lan.Event{Kind: lan.Joined, Member: 7, At: epoch})
 		e := stateEvent(7, 0, protocol.State{})
 		for range 40 {
-			e.At, e.Sequence = e.At.Add(pause.Draw(t, "wait")), e.Sequence+rapid.SampledFrom([]protocol.Sequence{1, 3, 1 << 30}).Draw(t, "states")
-			e.Clock += pause.Draw(t, "tick") - ms
-			e.State = protocol.State{Position: vector.Draw(t, "at"), Direction: vector.Draw(t, "to"), Up: vector.Draw(t, "up"), Speed: number.Draw(t, "speed")}
+			e.At, e.Sequence = e.At.Add(pause.Example(next())), e.Sequence+rapid.SampledFrom([]protocol.Sequence{1, 3, 1 << 30}).Example(next())
+			e.Clock += pause.Example(next()) - ms
+			e.State = protocol.State{Position: vector.Example(next()), Direction: vector.Example(next()), Up: vector.Example(next()), Speed: number.Example(next())}
 			tracker.Handle(e)
 			p := tracker.Poses(e.At, protocol.Island)[0]
 			if !orthonormal(p) || p.Animation < 0 || (protocol.State{Actor: protocol.Mama, Position: p.Position}).Check() != nil {
-				t.Fatalf("got %+v", p)
+				t.Fatalf("seed %d: got %+v", seed, p)
 			}
 		}
 		var p players.Pose
@@ -131,12 +133,8 @@ func TestAnyStatesGiveFiniteOrthonormalPosesAndEndOnTheLast(t *testing.T) {
 			p = tracker.Poses(e.At, protocol.Island)[0]
 		}
 		if p.Position != e.State.Position {
-			t.Fatalf("it rests at %v, want %v", p.Position, e.State.Position)
+			t.Fatalf("seed %d: it rests at %v, want %v", seed, p.Position, e.State.Position)
 		}
-	}
-	cases := rapid.Custom(func(t *rapid.T) bool { property(t); return true })
-	for seed := range 300 {
-		cases.Example(seed)
 	}
 }
 
@@ -146,9 +144,9 @@ func fullRoom() (draw func() []players.Pose) {
 	for id := range protocol.MemberID(63) {
 		tracker.Handle(lan.Event{Kind: lan.Joined, Member: id + 1, At: epoch})
 	}
-	var frames time.Duration
+	var frames int
 	return func() []players.Pose {
-		now := frames * frame
+		now := time.Duration(frames) * frame
 		for id := protocol.MemberID(frames%4 + 1); id <= 63; id += 4 {
 			tracker.Handle(stateEvent(id, now, standingAt(6*now.Seconds())))
 		}

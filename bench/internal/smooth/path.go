@@ -15,8 +15,8 @@ import (
 const acceleration, braking = 15, 50
 
 const (
-	// Lap is the time after which a path repeats itself, from where it ended.
-	Lap  = 16 * time.Second
+	// lap is the time after which a path repeats itself, from where it ended.
+	lap  = 16 * time.Second
 	tick = time.Millisecond
 )
 
@@ -74,11 +74,11 @@ func drive(vehicle protocol.Vehicle, legs []leg) *path {
 
 // at is the point at any time from one lap before the start.
 func (p *path) at(t time.Duration) point {
-	t += Lap
-	a, b, end := p.points[t%Lap/tick], p.points[t%Lap/tick+1], p.points[Lap/tick]
+	t += lap
+	a, b, end := p.points[t%lap/tick], p.points[t%lap/tick+1], p.points[lap/tick]
 	a.position += (b.position - a.position) * complex(float64(t%tick)/float64(tick), 0)
 	// Each lap is the one before, turned and moved: a geometric series.
-	turned := cmplx.Rect(1, cmplx.Phase(end.heading)*float64(t/Lap))
+	turned := cmplx.Rect(1, cmplx.Phase(end.heading)*float64(t/lap))
 	a.position = end.position*(1-turned)/(1-end.heading) + turned*a.position
 	a.heading *= turned
 	return a

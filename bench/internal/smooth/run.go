@@ -83,9 +83,9 @@ func openPairs(listen func() (net.PacketConn, error)) ([]*pair, error) {
 	}
 	var pairs []*pair
 	for _, path := range []*path{walker(), motorcycle()} {
-		for i := range time.Duration(copies) {
+		for i := range copies {
 			pairs = append(pairs, &pair{
-				path: path, lead: i * Lap / copies, phase: (2*i + 1) * frame / (2 * copies),
+				path: path, lead: time.Duration(i) * lap / copies, phase: time.Duration(2*i+1) * frame / (2 * copies),
 				conns: [2]net.PacketConn(conns[2*len(pairs):]),
 			})
 		}

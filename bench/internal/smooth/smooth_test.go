@@ -36,7 +36,7 @@ func TestAQuarterOfTheGamesJerkWithNoMoreDelay(t *testing.T) {
 		"wifi":     {Delay: 2 * ms, Jitter: 2 * ms, Loss: 0.02, Burst: 3},
 	} {
 		for seed := range uint64(3) {
-			r := measureInMemory(t, imp, seed, Lap)
+			r := measureInMemory(t, imp, seed, lap)
 			for path, c := range map[string]Comparison{"walker": r.Walker, "motorcycle": r.Motorcycle} {
 				if c.Frames < copies*950 || c.Players.Jerk > c.Game.Jerk/4 || c.Players.Delay > c.Game.Delay {
 					t.Errorf("%s, seed %d, %s: %+v", name, seed, path, c)
@@ -49,10 +49,10 @@ func TestAQuarterOfTheGamesJerkWithNoMoreDelay(t *testing.T) {
 func TestPathsAreUnbrokenAndReachTheirTopSpeed(t *testing.T) {
 	for p, top := range map[*path]float64{walker(): 6, motorcycle(): 40} {
 		var fastest float64
-		for at := time.Duration(0); at < 3*Lap; at += frame {
+		for at := time.Duration(0); at < 3*lap; at += frame {
 			fastest = max(fastest, cmplx.Abs(p.at(at).position-p.at(at-frame).position)/frame.Seconds())
 		}
-		if len(p.points) != int(Lap/tick)+1 || math.Abs(fastest-top) > 0.01 {
+		if len(p.points) != int(lap/tick)+1 || math.Abs(fastest-top) > 0.01 {
 			t.Errorf("%v: %d points, at up to %.2f units a second; want a lap, and %v", p.vehicle, len(p.points), fastest, top)
 		}
 	}
@@ -60,8 +60,8 @@ func TestPathsAreUnbrokenAndReachTheirTopSpeed(t *testing.T) {
 
 func TestAKnownDelayAndGlitchAreFound(t *testing.T) {
 	d := drawing{path: walker()}
-	for i := range time.Duration(90) {
-		d.positions = append(d.positions, d.path.at(i*frame-123*ms).position)
+	for i := range 90 {
+		d.positions = append(d.positions, d.path.at(time.Duration(i)*frame-123*ms).position)
 	}
 	if f := judge([]drawing{d}); math.Abs(float64(f.Delay)-123) > 0.1 || f.Residual > 0.001 || math.Abs(f.Jump-0.1) > 0.001 || f.Error < 0.5 {
 		t.Errorf("a copy that is 123 ms late gave %+v", f)

@@ -12,7 +12,10 @@ import (
 type Point struct{ X, Z float64 }
 
 // The island, with a little sea around it, fills Width by Height around Center.
-const Width, Height = 220.0, 152.0
+const (
+	Width  = 220.0
+	Height = 152.0
+)
 
 // Center is the middle of the map.
 var Center = Point{5, -26}
