@@ -25,7 +25,7 @@ func (s *Session) unlock() {
 		s.overflowed = false
 		s.room.Leave(s.now, wire.Overflow, fmt.Errorf("%w: 4 MiB of events were not read; call Poll or Next more often", ErrOverflow))
 	}
-	s.socket.flush()
+	s.socket.sendQueued()
 	// A later deadline can wait for the timer to fire, which is cheaper than moving it.
 	if deadline := s.room.Deadline(); deadline < s.timerAt {
 		s.timerAt = deadline
@@ -42,6 +42,7 @@ func (s *Session) tick() {
 	defer s.unlock()
 	s.timerAt = link.Never
 	s.room.Tick(s.now)
+	s.socket.expect(s.room.Links())
 	s.wakeSenders()
 }
 
@@ -56,15 +57,15 @@ func (s *Session) read() {
 	// An error that keeps coming is retried ever more slowly, so that it cannot spin.
 	const quickRetries, slowestRetry = 16, 50 * time.Millisecond
 	failures := 0
-	read := s.socket.reader(func(from netip.AddrPort, datagram []byte) {
+	deliver := func(from netip.AddrPort, datagram []byte) {
 		failures = 0
 		s.lock()
 		defer s.unlock()
 		s.room.Receive(s.now, from, datagram)
 		s.wakeSenders()
-	})
+	}
 	for {
-		switch err := read(); {
+		switch err := s.socket.read(deliver); {
 		case errors.Is(err, net.ErrClosed):
 			s.leave(wire.Broken, fmt.Errorf("reading from the socket: %w", err))
 			return
@@ -91,7 +92,7 @@ func (s *Session) supervise() {
 			s.mu.Lock() // the last packets go out before the room is unlocked
 			s.timer.Stop()
 			s.mu.Unlock()
-			_ = s.socket.conn.Close() // nothing is left to lose
+			_ = s.socket.close() // nothing is left to lose
 			s.background.Wait()
 			return
 		}

@@ -87,7 +87,7 @@ func open(name string, cfg *Config) (*Session, error) {
 	finder, err := s.openFinder(cfg)
 	if err != nil {
 		s.stopAlive()
-		_ = sock.conn.Close() // the cause is err
+		_ = sock.close() // the cause is err
 		return nil, err
 	}
 

@@ -19,38 +19,50 @@ const (
 
 // socket is the session's one UDP socket.
 type socket struct {
-	conn   net.PacketConn
+	device
 	port   uint16
 	local  bool // nothing may leave the machine
-	writer writer
 	errors atomic.Uint64
 }
 
-// writer sends datagrams, at the latest on flush, and returns how many failed.
-type writer interface {
+// device is a socket as one system, or the caller, provides it. One goroutine
+// reads, and the others call it under the session's lock.
+type device interface {
+	// read waits for datagrams and delivers one or more.
+	read(deliver deliverFunc) error
+	// write sends at the latest on flush. Both return how many datagrams failed.
 	write(to netip.AddrPort, datagram []byte) (failed int)
 	flush() (failed int)
+	// expect says how many members are sending.
+	expect(members int)
+	close() error
 }
 
+// deliverFunc takes a datagram that is valid only during the call.
+type deliverFunc func(from netip.AddrPort, datagram []byte)
+
 func openSocket(cfg *Config, local bool) (*socket, error) {
-	s := &socket{conn: cfg.Conn, local: local}
-	if s.conn == nil {
-		udp, err := listen(cfg.Port, local)
+	conn := cfg.Conn
+	if conn == nil {
+		own, err := listen(cfg.Port, local)
 		if err != nil {
 			return nil, err
 		}
-		_, _ = udp.SetReadBuffer(socketBuffer), udp.SetWriteBuffer(socketBuffer) // the defaults work too
-		s.conn = udp
+		_, _ = own.SetReadBuffer(socketBuffer), own.SetWriteBuffer(socketBuffer) // the defaults work too
+		conn = own
 	}
-	addr, ok := s.conn.LocalAddr().(*net.UDPAddr)
+	addr, ok := conn.LocalAddr().(*net.UDPAddr)
 	if !ok {
-		return nil, fmt.Errorf("the config's Conn has addresses of type %T: use *net.UDPAddr", s.conn.LocalAddr())
+		return nil, fmt.Errorf("the config's Conn has addresses of type %T: use *net.UDPAddr", conn.LocalAddr())
 	}
-	s.port = uint16(addr.Port)
-	if udp, ok := s.conn.(*net.UDPConn); ok {
-		s.writer = newUDPWriter(udp)
-	} else {
-		s.writer = &connWriter{conn: s.conn, addrs: addrCache{}}
+	s := &socket{port: uint16(addr.Port), local: local}
+	switch udp, ok := conn.(*net.UDPConn); {
+	case !ok:
+		s.device = &connDevice{conn: conn, addrs: map[netip.AddrPort]*net.UDPAddr{}}
+	case cfg.Conn != nil:
+		s.device = &udpDevice{conn: udp}
+	default:
+		s.device = ownDevice(udp)
 	}
 	return s, nil
 }
@@ -91,73 +103,20 @@ func onlyLoopback(interfaces []string) bool {
 	return len(interfaces) > 0
 }
 
-// deliverFunc takes a datagram that is valid only during the call.
-type deliverFunc func(from netip.AddrPort, datagram []byte)
-
-// reader returns a function that waits for datagrams and delivers one or more.
-func (s *socket) reader(deliver deliverFunc) (read func() error) {
-	if udp, ok := s.conn.(*net.UDPConn); ok {
-		return newUDPReader(udp, deliver)
-	}
-	return newConnReader(s.conn, deliver)
-}
-
-func newConnReader(conn net.PacketConn, deliver deliverFunc) (read func() error) {
-	buf := make([]byte, readSize)
-	return func() error {
-		n, from, err := conn.ReadFrom(buf)
-		if udpAddr, ok := from.(*net.UDPAddr); ok && err == nil {
-			deliver(unmap(udpAddr.AddrPort()), buf[:n])
-		}
-		return err
-	}
-}
-
 func unmap(addr netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(addr.Addr().Unmap(), addr.Port())
 }
 
 func (s *socket) send(to netip.AddrPort, datagram []byte) {
 	if ip := to.Addr(); !s.local || ip.IsLoopback() && ip.Is4() {
-		s.count(s.writer.write(to, datagram))
+		s.count(s.write(to, datagram))
 	}
 }
 
-func (s *socket) flush() { s.count(s.writer.flush()) }
+func (s *socket) sendQueued() { s.count(s.flush()) }
 
 func (s *socket) count(failed int) {
 	if failed > 0 {
 		s.errors.Add(uint64(failed))
 	}
 }
-
-// addrCache spares an allocation for each datagram.
-type addrCache map[netip.AddrPort]*net.UDPAddr
-
-func (c addrCache) get(to netip.AddrPort) *net.UDPAddr {
-	const limit = 1024
-	addr := c[to]
-	if addr == nil {
-		if len(c) == limit {
-			clear(c)
-		}
-		addr = net.UDPAddrFromAddrPort(to)
-		c[to] = addr
-	}
-	return addr
-}
-
-// connWriter writes to the caller's own conn.
-type connWriter struct {
-	conn  net.PacketConn
-	addrs addrCache
-}
-
-func (w *connWriter) write(to netip.AddrPort, datagram []byte) (failed int) {
-	if _, err := w.conn.WriteTo(datagram, w.addrs.get(to)); err != nil {
-		return 1
-	}
-	return 0
-}
-
-func (*connWriter) flush() (failed int) { return 0 }

@@ -179,9 +179,11 @@ func TestAnOversizedDatagramIsIgnored(t *testing.T) {
 }
 
 // passState returns a function that takes one state from one member to another.
+// The first has its own socket and the second the caller's, and they take turns.
 func passState(t testing.TB) func() {
-	reader := join(t, "den", onLoopback(t))
-	sender := join(t, "den", onLoopback(t, reader))
+	room := fmt.Sprint("pass ", os.Getpid())
+	reader := join(t, room, lan.Config{Interfaces: loopback(t), NoDiscovery: true})
+	sender := join(t, room, onLoopback(t, reader))
 	extra, ctx := make([]byte, 25), t.Context()
 	return func() {
 		err := sender.SendState(walking, extra)
@@ -191,6 +193,7 @@ func passState(t testing.TB) func() {
 		if err != nil {
 			t.Fatal(err)
 		}
+		reader, sender = sender, reader
 	}
 }
 

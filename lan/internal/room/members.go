@@ -69,3 +69,6 @@ func (r *Room) Uses(id protocol.MemberID, channel wire.Channel) bool {
 	p := r.byID[id]
 	return p != nil && p.arrived && p.hello.Channels.Has(channel)
 }
+
+// Links counts the links, to members and to those that may become one.
+func (r *Room) Links() int { return len(r.peers) }

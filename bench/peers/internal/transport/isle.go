@@ -2,9 +2,12 @@ package transport
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/isle-lan/isle-lan/bench/internal/load"
 	"github.com/isle-lan/isle-lan/lan"
@@ -31,21 +34,32 @@ func isleTransport(name Name, noRepair bool) Transport {
 	}
 }
 
-func joinIsle(ctx context.Context, cfg *lan.Config) (end isleEnd, err error) {
-	if cfg.Conn, err = ListenUDP(); err != nil {
-		return end, err
+// joinIsle lets the session open its own socket, as a program would. It gets a
+// random port, since the usual ten would pass from one pair to the next.
+func joinIsle(ctx context.Context, cfg lan.Config) (end isleEnd, addr *net.UDPAddr, err error) {
+	const tries = 3 // another pair can take the port in between
+	end.leaves, cfg.Interfaces = new(atomic.Int64), []string{"lo"}
+	for range tries {
+		var free *net.UDPConn
+		if free, err = ListenUDP(); err != nil {
+			break
+		}
+		addr, _ = free.LocalAddr().(*net.UDPAddr)
+		cfg.Port = uint16(addr.Port)
+		_ = free.Close() // if that fails, so does Join
+		if end.Session, err = lan.Join(ctx, "bench", cfg); !errors.Is(err, syscall.EADDRINUSE) {
+			break
+		}
 	}
-	end.leaves = new(atomic.Int64)
-	end.Session, err = lan.Join(ctx, "bench", *cfg)
-	return end, err
+	return end, addr, err
 }
 
 func listenIsle(ctx context.Context, cfg lan.Config, others int, to load.Receiver) (*Listener, error) {
-	end, err := joinIsle(ctx, &cfg)
+	end, addr, err := joinIsle(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
-	l := newListener(cfg.Conn.LocalAddr(), func() { _ = end.Close() })
+	l := newListener(addr, func() { _ = end.Close() })
 	go end.read(to, func() {
 		if others--; others == 0 {
 			l.ready <- end
@@ -56,7 +70,7 @@ func listenIsle(ctx context.Context, cfg lan.Config, others int, to load.Receive
 
 func dialIsle(ctx context.Context, cfg lan.Config, addr netip.AddrPort, to load.Receiver) (End, error) {
 	cfg.Peers = []string{addr.String()}
-	end, err := joinIsle(ctx, &cfg)
+	end, _, err := joinIsle(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
