@@ -16,7 +16,7 @@ import (
 
 const (
 	fanOutWidth    = protocol.MaxMembers - 1
-	fanOutInterval = 3 * time.Millisecond
+	fanOutInterval = 6 * time.Millisecond // a receiver that reads on a beat still gets each state
 )
 
 type stateCounter struct {
