@@ -1,0 +1,120 @@
+package console_test
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/isle-lan/isle-lan/bench/lab"
+)
+
+var buildDir string
+
+func TestMain(m *testing.M) {
+	var err error
+	if buildDir, err = os.MkdirTemp("", "isle-lan-console"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(buildDir)
+	m.Run()
+}
+
+// sources lists the C files that every platform shares. It touches every file of the peer,
+// because go test reuses a result unless a file that Go itself touched has changed.
+var sources = sync.OnceValue(func() (core []string) {
+	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+		if dir, name := filepath.Split(path); filepath.Clean(dir) == "src" && strings.HasSuffix(name, ".c") && !strings.HasPrefix(name, "platform_") {
+			core = append(core, path)
+		}
+		if err == nil {
+			_, err = os.Stat(path)
+		}
+		return err
+	})
+	if err != nil {
+		panic(err)
+	}
+	return core
+})
+
+var strict = []string{"-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-Isrc", "-Isrc/include"}
+
+// A toolchain compiles each file once, however many programs use it.
+type toolchain struct {
+	name, compiler string
+	flags          []string
+	runner         []string // what runs its programs, if this machine cannot
+
+	mu sync.Mutex
+}
+
+var (
+	sanitized = &toolchain{name: "sanitized", compiler: "cc", flags: []string{"-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}}
+	fuzzing   = &toolchain{name: "fuzzing", compiler: "clang", flags: []string{"-O0", "-Wconversion", "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"}}
+	windows   = &toolchain{name: "windows", compiler: "x86_64-w64-mingw32-gcc"}
+	// arm32 traps unaligned access, which qemu would let pass.
+	arm32 = &toolchain{name: "arm32", compiler: "arm-linux-gnueabihf-gcc", runner: []string{"qemu-arm"}, flags: []string{
+		"-O2", "-static", "-Wcast-align=strict", "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error",
+	}}
+)
+
+// build links the peer's core with the files, and returns the command that runs the result.
+func (c *toolchain) build(t *testing.T, program string, files ...string) []string {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("the tests of the C peer need a Unix C compiler")
+	}
+	lab.Need(t, append([]string{c.compiler}, c.runner...)...)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	output := filepath.Join(buildDir, c.name+"-"+program)
+	if _, err := os.Stat(output); err != nil {
+		args := slices.Concat(strict, c.flags, []string{"-o", output}, c.objects(t), files)
+		run(t, c.compiler, args...)
+	}
+	return append(slices.Clone(c.runner), output)
+}
+
+func (c *toolchain) objects(t *testing.T) (objects []string) {
+	t.Helper()
+	for _, source := range sources() {
+		object := filepath.Join(buildDir, fmt.Sprintf("%s-%s.o", c.name, filepath.Base(source)))
+		if _, err := os.Stat(object); err != nil {
+			run(t, c.compiler, slices.Concat(strict, c.flags, []string{"-c", "-o", object, source})...)
+		}
+		objects = append(objects, object)
+	}
+	return objects
+}
+
+func run(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	output, err := exec.CommandContext(t.Context(), program, args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", filepath.Base(program), err, output[max(0, len(output)-6000):])
+	}
+	return string(output)
+}
+
+// onlyC skips, under the race detector, a test that runs no Go code worth watching.
+func onlyC(t *testing.T) {
+	t.Helper()
+	if raceDetector {
+		t.Skip("it runs without -race")
+	}
+	t.Parallel()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,118 @@
+package console_test
+
+import (
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/isle-lan/isle-lan/bench/lab"
+)
+
+var (
+	histories   = flag.Int("histories", 40, "how many random histories of a room of consoles")
+	fuzzSeconds = flag.Int("fuzz-seconds", 2, "for how long each libFuzzer target runs")
+)
+
+func inWorld(t *testing.T, program string) string {
+	return sanitized.build(t, program, "testdata/"+program+".c", "testdata/world.c", "testdata/platform_sim.c")[0]
+}
+
+func TestRoomOfConsoles(t *testing.T) {
+	onlyC(t)
+	program := inWorld(t, "scenarios")
+	names := strings.Fields(run(t, program))
+	if len(names) == 0 {
+		t.Fatal("no scenarios")
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) { t.Log(run(t, program, name)) })
+	}
+}
+
+func TestPromisesHoldThroughRandomHistories(t *testing.T) {
+	onlyC(t)
+	run(t, inWorld(t, "histories"), "0", fmt.Sprint(*histories))
+}
+
+// datagramCorpus has each golden vector as a step of testdata/fuzz_datagram.c.
+func datagramCorpus(t *testing.T) (corpus [][]byte) {
+	const onLink, raw, control = 0, 3, 6
+	step := func(operation byte, data []byte) {
+		corpus = append(corpus, append(binary.LittleEndian.AppendUint16([]byte{operation}, uint16(len(data))), data...))
+	}
+	vectors := readWireVectors(t)
+	for _, v := range vectors.Datagrams {
+		step(raw, unhex(t, v.Hex))
+		step(onLink, unhex(t, v.Hex)[6:])
+	}
+	for _, v := range vectors.Controls {
+		step(control, unhex(t, v.Hex))
+	}
+	return corpus
+}
+
+func dnsCorpus(*testing.T) [][]byte {
+	const service = "\x05_isle\x04_udp\x05local\x00"
+	return [][]byte{
+		[]byte("IB\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00" + service + "\x00\x0c\x00\x01"),
+		[]byte("IB\x84\x00\x00\x00\x00\x02\x00\x00\x00\x00\x080000002a" + service +
+			"\x00\x21\x80\x01\x00\x00\x00\x0a\x00\x08\x00\x0a\x00\x01\x4e\x02\xc0\x0c" +
+			"\xc0\x0c\x00\x10\x80\x01\x00\x00\x00\x0a\x00\x1a\x03v=1\x05id=42\x08room=den\x06max=16"),
+	}
+}
+
+func TestParsersSurviveFuzzing(t *testing.T) {
+	onlyC(t)
+	for target, corpus := range map[string]func(*testing.T) [][]byte{"datagram": datagramCorpus, "dns": dnsCorpus} {
+		t.Run(target, func(t *testing.T) {
+			program := fuzzing.build(t, target, "testdata/fuzz_"+target+".c", "src/platform_posix.c")[0]
+			dir := t.TempDir()
+			for i, input := range corpus(t) {
+				must(t, os.WriteFile(filepath.Join(dir, fmt.Sprint(i)), input, 0o600))
+			}
+			run(t, program, "-seed=1", "-max_len=4096", fmt.Sprint("-max_total_time=", *fuzzSeconds), "-artifact_prefix="+dir+"/", dir)
+		})
+	}
+}
+
+// The other tests build it with gcc, clang and for ARM, and take every warning as an error too.
+func TestBuildsForWindowsWithoutWarnings(t *testing.T) {
+	onlyC(t)
+	windows.build(t, "driver.exe", "testdata/driver.c", "src/platform_windows.c", "-lws2_32")
+}
+
+func TestPassesClangTidy(t *testing.T) {
+	onlyC(t)
+	lab.Need(t, "clang-tidy")
+	run(t, "clang-tidy", slices.Concat([]string{"--quiet", "src/platform_posix.c"}, sources(), []string{"--"}, strict)...)
+}
+
+func TestCoreAllocatesOnlyAtOpeningAndReachesTheSystemOnlyThroughItsPlatform(t *testing.T) {
+	onlyC(t)
+	arm32.build(t, "driver", "testdata/driver.c", "src/platform_posix.c")
+	lab.Need(t, "arm-linux-gnueabihf-nm")
+	for line := range strings.Lines(run(t, "arm-linux-gnueabihf-nm", append([]string{"-A", "-u"}, arm32.objects(t)...)...)) {
+		symbol := line[strings.LastIndexByte(line, ' ')+1 : len(line)-1]
+		pure := slices.ContainsFunc([]string{"isl_", "mem", "strlen", "strcmp", "__aeabi_", "_GLOBAL_"}, func(prefix string) bool {
+			return strings.HasPrefix(symbol, prefix)
+		})
+		if opening := strings.Contains(line, "isle_lan.c") && (symbol == "malloc" || symbol == "free"); !pure && !opening {
+			t.Errorf("%s", line)
+		}
+	}
+}
+
+func TestCMakeBuildsTheTransportAndGamesPlayThroughIt(t *testing.T) {
+	onlyC(t)
+	lab.Need(t, "cmake", "make", "c++")
+	sources()
+	dir := t.TempDir()
+	run(t, "cmake", "-S", "testdata/game", "-B", dir)
+	run(t, "cmake", "--build", dir)
+	run(t, filepath.Join(dir, "game"), fmt.Sprint("transport test ", os.Getpid()))
+}

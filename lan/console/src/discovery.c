@@ -1,0 +1,162 @@
+#include "discovery.h"
+
+/* Milliseconds. */
+enum {
+	LEAST_ANSWER_DELAY = 20,
+	ANSWER_JITTER = 70, /* a frame comes on top */
+	MULTICAST_PACE = 1000,
+	BROADCAST_PACE = 200,
+	ANNOUNCE_PACE = 200,
+	GOODBYE_PACE = 25,
+	BURST = 1500,
+	BURST_PACE = 100,
+	FIRST_BROWSE_GAP = 1000,
+	BROWSE_GAP = 2000,
+	BROWSE_JITTER = 400
+};
+
+enum { GOODBYES = 4 };
+
+static void send_by(isl_discovery *d, int medium, const isl_writer *w)
+{
+	isl_address to = {medium == ISL_MULTICAST ? ISL_DNS_GROUP : d->network.ip | ~d->network.mask, ISL_DNS_PORT};
+	if (d->network.ip && (medium == ISL_MULTICAST || !isl_is_loopback(d->network.ip)))
+		d->send(d->user, to, isl_written(w));
+}
+
+static uint16_t id_of(int medium) { return medium == ISL_BROADCAST ? ISL_DNS_BROADCAST_ID : 0; }
+
+static void send_records(isl_discovery *d, int medium, isl_ms now)
+{
+	uint8_t buffer[ISL_DNS_MAX_PACKET];
+	isl_writer w = isl_write(buffer, sizeof buffer);
+	isl_dns_put_response(&w, id_of(medium), &d->self, d->media[medium].services_asked && !d->self.goodbye, NULL);
+	send_by(d, medium, &w);
+	d->media[medium] = (isl_medium){.answered_at = now};
+}
+
+static void announce(isl_discovery *d, isl_ms now)
+{
+	send_records(d, ISL_MULTICAST, now);
+	send_records(d, ISL_BROADCAST, now);
+	d->announced_at = now;
+}
+
+/* Linked members are known answers: the links say more of them than discovery can. */
+static void browse(isl_discovery *d, const isl_room *room, int medium)
+{
+	uint8_t buffer[ISL_DNS_MAX_PACKET];
+	isl_writer w = isl_write(buffer, sizeof buffer);
+	isl_id known[ISL_MAX_MEMBERS] = {room->id};
+	size_t count = 1;
+	for (size_t i = 0; i < room->slots && count < ISL_MAX_MEMBERS; i++)
+		if (room->peers[i].linked)
+			known[count++] = room->peers[i].id;
+	isl_dns_put_browse(&w, id_of(medium), known, count);
+	send_by(d, medium, &w);
+}
+
+void isl_discovery_restart(isl_discovery *discovery, isl_interface network)
+{
+	*discovery = (isl_discovery){.send = discovery->send, .user = discovery->user, .network = network};
+}
+
+static void on_query(isl_discovery *d, const isl_room *room, isl_address from, const isl_dns_packet *query)
+{
+	if (from.port != ISL_DNS_PORT) {
+		uint8_t buffer[ISL_DNS_MAX_PACKET];
+		isl_writer w = isl_write(buffer, sizeof buffer);
+		isl_dns_put_response(&w, query->id, &d->self, query->asks_services, query);
+		if (!w.full && isl_allow(&d->replies, room->now))
+			d->send(d->user, from, isl_written(&w));
+		return;
+	}
+	bool broadcast = query->id == ISL_DNS_BROADCAST_ID;
+	isl_medium *medium = &d->media[broadcast ? ISL_BROADCAST : ISL_MULTICAST];
+	medium->services_asked = medium->services_asked || query->asks_services;
+	if (!medium->answer_at) {
+		isl_ms delay = LEAST_ANSWER_DELAY + (isl_ms)(room->io.random() % ANSWER_JITTER);
+		medium->answer_at = isl_max(room->now + delay, medium->answered_at + (broadcast ? BROADCAST_PACE : MULTICAST_PACE));
+	}
+}
+
+static void on_response(isl_room *room, isl_address from, const isl_dns_packet *response)
+{
+	if (from.port != ISL_DNS_PORT && response->id != ISL_DNS_BROADCAST_ID && response->id != ISL_DNS_PORTLESS_ID)
+		return;
+	for (const isl_advert *advert = response->adverts; advert < response->adverts + response->advert_count; advert++) {
+		if (advert->id == room->id || strcmp(advert->room.text, room->name.text) != 0)
+			continue;
+		if (advert->goodbye)
+			isl_room_goodbye(room, advert->id);
+		else
+			isl_room_advertised(room, advert->id, (isl_address){from.ip, advert->address.port}, advert->max_members);
+	}
+}
+
+void isl_discovery_receive(isl_discovery *discovery, isl_room *room, isl_address from, isl_bytes datagram)
+{
+	isl_dns_packet packet;
+	bool on_link = ((from.ip ^ discovery->network.ip) & discovery->network.mask) == 0;
+	if (!on_link || !isl_room_active(room) || !isl_dns_parse(datagram, room->id, &packet))
+		return;
+	if (packet.response)
+		on_response(room, from, &packet);
+	else if ((packet.asks_me || packet.asks_services) && discovery->self.id == room->id)
+		on_query(discovery, room, from, &packet);
+}
+
+static void say_goodbye(isl_discovery *d, isl_ms now)
+{
+	d->self.goodbye = true;
+	announce(d, now);
+	if (++d->goodbyes == GOODBYES)
+		isl_discovery_restart(d, d->network);
+}
+
+void isl_discovery_finish(isl_discovery *discovery)
+{
+	while (discovery->self.id)
+		say_goodbye(discovery, 0);
+}
+
+static void advertise(isl_discovery *d, const isl_room *room, uint16_t port)
+{
+	isl_advert self = {room->id, {d->network.ip, port}, room->name, room->roster.max_members, room->player, false};
+	bool changed = self.id != d->self.id || self.max_members != d->self.max_members || port != d->self.address.port ||
+	               memcmp(&self.player, &d->self.player, sizeof self.player) != 0;
+	if (changed && (!d->self.id || room->now - d->announced_at >= ANNOUNCE_PACE)) {
+		d->self = self;
+		announce(d, room->now);
+		d->media[ISL_MULTICAST].answer_at = room->now + MULTICAST_PACE;
+	}
+	for (int medium = 0; medium < ISL_MEDIA; medium++)
+		if (d->media[medium].answer_at && room->now >= d->media[medium].answer_at)
+			send_records(d, medium, room->now);
+}
+
+static void search(isl_discovery *d, const isl_room *room)
+{
+	if (d->browses == 0)
+		d->burst_until = room->now + BURST;
+	if (room->now >= d->next_browse) {
+		d->next_browse = room->now + (d->browses++ ? BROWSE_GAP : FIRST_BROWSE_GAP) + (isl_ms)(room->io.random() % BROWSE_JITTER);
+		browse(d, room, ISL_MULTICAST);
+	} else if (room->now < d->next_burst || room->now >= d->burst_until || room->seated) {
+		return;
+	}
+	d->next_burst = room->now + BURST_PACE;
+	browse(d, room, ISL_BROADCAST);
+}
+
+void isl_discovery_tick(isl_discovery *discovery, const isl_room *room, uint16_t port)
+{
+	if (isl_room_active(room)) {
+		if (discovery->self.id != room->id)
+			isl_discovery_finish(discovery);
+		advertise(discovery, room, port);
+		search(discovery, room);
+	} else if (discovery->self.id && (!discovery->self.goodbye || room->now - discovery->announced_at >= GOODBYE_PACE)) {
+		say_goodbye(discovery, room->now);
+	}
+}

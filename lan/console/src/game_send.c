@@ -1,0 +1,89 @@
+/* From the game. */
+#include "game.h"
+
+#define TO_OTHERS 0U
+#define TO_EVERYONE 0xFFFFFFFEU
+#define TO_HOST 0xFFFFFFFFU
+
+static isl_bytes body_of(isl_bytes message) { return isl_span(message.data + ISL_GAME_HEADER, message.size - ISL_GAME_HEADER); }
+
+bool isl_game_passes(isl_bytes message)
+{
+	if (message.size < ISL_GAME_HEADER)
+		return false;
+	uint8_t type = message.data[0];
+	if (type == ISL_GAME_STATE)
+		return isl_check_state(body_of(message)) == ISL_VALID;
+	return type != ISL_GAME_LEAVE && type != ISL_GAME_HOST_ASSIGN && type != ISL_GAME_ASSIGN_ID;
+}
+
+/* Reads one UTF-8 character, or one byte of what is not UTF-8. */
+static uint8_t next_name_character(isl_reader *r)
+{
+	uint8_t first = isl_get8(r);
+	for (unsigned lead = first; lead >= 0xC0 && r->left > 0 && (r->at[0] & 0xC0) == 0x80; lead = lead << 1 & 0xFF)
+		isl_get8(r);
+	return first == 0 || (first >= 0x20 && first <= 0x7E) ? first : (uint8_t)'?';
+}
+
+void isl_game_copy_name(char *out, isl_bytes name)
+{
+	isl_reader r = isl_read(name);
+	for (int i = 0; i < ISL_TAIL_NAME; i++) {
+		out[i] = (char)next_name_character(&r);
+		if (!out[i])
+			return;
+	}
+}
+
+static void send_state(isl_room *room, isl_bytes body)
+{
+	isl_player player = {.actor = body.data[0]};
+	if (body.size >= ISL_STATE_SIZE + ISL_TAIL_SIZE)
+		isl_game_copy_name(player.name, isl_span(body.data + ISL_STATE_SIZE + ISL_TAIL_NAME_AT, ISL_TAIL_NAME));
+	isl_room_set_player(room, &player);
+	isl_room_send_state(room, body);
+}
+
+static isle_lan_result send_to_others(isl_game *game, isl_room *room, isl_id target, isl_bytes message)
+{
+	bool to_all = target == TO_OTHERS || target == TO_EVERYONE;
+	if (to_all && message.data[0] == ISL_GAME_STATE) {
+		send_state(room, body_of(message));
+		return ISLE_LAN_OK;
+	}
+	if (target == TO_HOST)
+		return isl_room_send(room, game->host, &game->term, message);
+	return isl_room_send(room, to_all ? 0 : target, NULL, message);
+}
+
+isle_lan_result isl_game_send(isl_game *game, isl_room *room, isl_bytes message, uint8_t *scratch)
+{
+	if (game->status == ISLE_LAN_OUT)
+		return ISLE_LAN_NOT_JOINED;
+	if (!isl_game_passes(message))
+		return ISLE_LAN_BAD_MESSAGE;
+	if (message.size > ISL_MAX_MESSAGE)
+		return ISLE_LAN_TOO_LARGE;
+
+	isl_reader target_field = isl_read(isl_span(message.data + ISL_GAME_TARGET_AT, 4));
+	isl_id target = isl_get32(&target_field);
+	isl_writer sender_field = isl_write(scratch + ISL_GAME_SENDER_AT, 4);
+	memcpy(scratch, message.data, message.size);
+	isl_put(&sender_field, game->self, 4);
+	message.data = scratch;
+
+	bool alone = game->status == ISLE_LAN_ALONE;
+	bool own_mail = target == TO_HOST && (alone || game->host == game->self);
+	bool echoed = target == TO_EVERYONE || target == game->self || (own_mail && (alone || isl_room_hosts_term(room, game->term)));
+	isl_inbox *inbox = alone ? &game->echoes : &game->inbox;
+	/* With room to spare for the members that sending may end. */
+	if (echoed && !isl_inbox_fits(inbox, message.size + (alone ? 0 : ISL_MAX_KNOWN * sizeof(isl_letter))))
+		return ISLE_LAN_BUSY;
+	isle_lan_result result = ISLE_LAN_OK;
+	if (!alone && !own_mail && target != game->self)
+		result = send_to_others(game, room, target, message);
+	if (echoed && result != ISLE_LAN_BUSY && !isl_game_post(inbox, game->self, message))
+		game->overflowed = true;
+	return result;
+}

@@ -1,0 +1,104 @@
+/* isle-lan for machines that Go cannot reach: a member of a room, in C99, that takes and gives
+ * LEGO Island's multiplayer messages. See docs/console.md.
+ *
+ * No call blocks, starts a thread or allocates after isle_lan_open. Use a peer from one thread at a time. */
+#ifndef ISLE_LAN_H
+#define ISLE_LAN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct isle_lan isle_lan;
+
+typedef enum {
+	ISLE_LAN_OK,
+	/* Why a call did nothing. */
+	ISLE_LAN_BAD_CAPACITY,
+	ISLE_LAN_BAD_ADDRESS,
+	ISLE_LAN_BAD_ROOM_NAME,
+	ISLE_LAN_BAD_MESSAGE,
+	ISLE_LAN_NO_MEMORY,
+	ISLE_LAN_NO_SOCKET,
+	ISLE_LAN_TOO_MANY_PEERS,
+	ISLE_LAN_NOT_JOINED,
+	ISLE_LAN_BUSY,
+	ISLE_LAN_TOO_LARGE, /* over 8 KiB; or over one member's limit, and sent to the others */
+	/* Why there is no seat. */
+	ISLE_LAN_ROOM_FULL,
+	ISLE_LAN_ROOM_TOO_LARGE,
+	ISLE_LAN_OTHER_VERSION,
+	ISLE_LAN_OTHER_GAME,
+	ISLE_LAN_UNREACHABLE,
+	ISLE_LAN_OVERFLOW,
+	/* A member did not confirm the leave, and may lack the last messages. */
+	ISLE_LAN_UNFINISHED
+} isle_lan_result;
+
+typedef enum {
+	ISLE_LAN_OUT,     /* not asked to join, refused, or done leaving */
+	ISLE_LAN_JOINING,
+	ISLE_LAN_SEATED,
+	ISLE_LAN_ALONE,   /* it lost its seat: the game plays alone, and the peer joins again by itself */
+	ISLE_LAN_LEAVING  /* for at most 900 ms */
+} isle_lan_status;
+
+/* Start from all zeros, which works. */
+typedef struct {
+	/* The largest room that it can join, and the limit of one that it founds: 2 to 64, or 0 for 16. */
+	unsigned capacity;
+	/* isle_lan_memory_size bytes, of any alignment, until isle_lan_close. NULL for one malloc. */
+	void *memory;
+	size_t memory_size;
+	/* The local IPv4 address to use, or NULL to follow the machine's. "127.0.0.1" keeps all traffic on the machine. */
+	const char *address;
+	/* The UDP port, or 0 for the first free of 19970 to 19979, then any. */
+	uint16_t port;
+} isle_lan_config;
+
+/* Is given one of the game's messages, which is aligned to 4 bytes and valid during the call.
+ * It may call anything here but isle_lan_poll and isle_lan_close. */
+typedef void (*isle_lan_receiver)(void *user, const uint8_t *message, size_t size);
+
+/* All the memory that a peer needs, apart from stack and socket buffers. 0 for a bad capacity. */
+size_t isle_lan_memory_size(unsigned capacity);
+
+/* Opens the sockets. `config` may be NULL. On an error *lan is NULL. */
+isle_lan_result isle_lan_open(isle_lan **lan, const isle_lan_config *config);
+
+/* Adds a place to look for rooms, as a.b.c.d or a.b.c.d:port; at most 8. */
+isle_lan_result isle_lan_add_peer(isle_lan *lan, const char *address);
+
+/* Starts to join a room, or to found it; NULL is "isle". A seated peer leaves first, and plays alone meanwhile. */
+isle_lan_result isle_lan_join(isle_lan *lan, const char *room);
+
+/* Does all the work, and returns how many messages it gave to `receiver`. Call it once a frame.
+ * After 5 s without a call the others see this member leave, and it comes back by itself. */
+size_t isle_lan_poll(isle_lan *lan, isle_lan_receiver receiver, void *user);
+
+/* Sends one of the game's messages to the target in its header. After ISLE_LAN_BUSY it has gone to
+ * nobody: send it again after a poll, or call isle_lan_join, which shows everyone the break. */
+isle_lan_result isle_lan_send(isle_lan *lan, const uint8_t *message, size_t size);
+
+/* Sends what is pending, and LEAVE. Further polls resend what is lost, and give no more messages. */
+void isle_lan_leave(isle_lan *lan);
+
+/* Frees the peer; NULL is allowed. A leave that is not done is sent three times, and not waited for. */
+void isle_lan_close(isle_lan *lan);
+
+isle_lan_status isle_lan_get_status(const isle_lan *lan);
+
+/* Why the status is ISLE_LAN_OUT or ISLE_LAN_ALONE, or ISLE_LAN_OK if that was asked for and went well. */
+isle_lan_result isle_lan_get_error(const isle_lan *lan);
+
+/* A sentence for the player, which says what to do. */
+const char *isle_lan_describe(isle_lan_result result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

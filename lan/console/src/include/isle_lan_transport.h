@@ -1,0 +1,144 @@
+// LEGO Island's NetworkTransport on the LAN. See docs/console.md.
+#pragma once
+
+#include "extensions/multiplayer/networktransport.h"
+#include "isle_lan.h"
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <utility>
+
+namespace IsleLan
+{
+
+// The game's own reconnection is never needed, so only a refusal counts as a disconnection.
+class Transport : public Multiplayer::NetworkTransport {
+public:
+	using Logger = void (*)(const char* p_problem);
+
+	// p_peer is one more place to look for the room, as a.b.c.d[:port], or empty.
+	// What p_config points to must outlive the transport.
+	explicit Transport(std::string p_peer = "", Logger p_logger = nullptr, const isle_lan_config& p_config = {})
+		: m_peer(std::move(p_peer)), m_logger(p_logger), m_config(p_config)
+	{
+	}
+
+	Transport(const Transport&) = delete;
+	Transport& operator=(const Transport&) = delete;
+	~Transport() override { isle_lan_close(m_lan); }
+
+	void Connect(const char* p_roomId) override
+	{
+		m_room = p_roomId ? p_roomId : "isle";
+		m_wanted = true;
+		m_rejected = false;
+		Join();
+	}
+
+	// The game may never call Receive again, so nothing can be left to resend.
+	void Disconnect() override
+	{
+		m_wanted = false;
+		if (m_receiving) {
+			isle_lan_leave(m_lan);
+			return;
+		}
+		isle_lan_close(m_lan);
+		m_lan = nullptr;
+	}
+
+	bool IsConnected() const override { return Status() == ISLE_LAN_SEATED || Status() == ISLE_LAN_ALONE; }
+	bool WasDisconnected() const override { return m_rejected; }
+	bool WasRejected() const override { return m_rejected; }
+
+	void Send(const uint8_t* p_data, size_t p_length) override
+	{
+		if (!IsConnected()) {
+			return;
+		}
+		const isle_lan_result result = isle_lan_send(m_lan, p_data, p_length);
+		if (result != ISLE_LAN_OK) {
+			Report(result);
+		}
+		// The game cannot wait, and a gap would go unnoticed. After a new join every world is in step again.
+		if (result == ISLE_LAN_BUSY && Status() == ISLE_LAN_SEATED) {
+			Join();
+		}
+	}
+
+	size_t Receive(std::function<void(const uint8_t*, size_t)> p_callback) override
+	{
+		size_t count = 0;
+		if (m_lan && !m_receiving) {
+			m_receiving = true;
+			count = isle_lan_poll(m_lan, Deliver, &p_callback);
+			m_receiving = false;
+			Report(isle_lan_get_error(m_lan));
+		}
+		if (m_wanted && Status() == ISLE_LAN_OUT && Clock::now() >= m_nextJoin) {
+			Join();
+		}
+		return count;
+	}
+
+private:
+	using Callback = std::function<void(const uint8_t*, size_t)>;
+	using Clock = std::chrono::steady_clock;
+
+	static void Deliver(void* p_callback, const uint8_t* p_data, size_t p_length)
+	{
+		(*static_cast<Callback*>(p_callback))(p_data, p_length);
+	}
+
+	isle_lan_status Status() const { return m_lan ? isle_lan_get_status(m_lan) : ISLE_LAN_OUT; }
+
+	void Join()
+	{
+		m_nextJoin = Clock::now() + std::chrono::seconds(1);
+		if (!m_lan) {
+			Report(isle_lan_open(&m_lan, &m_config));
+			if (m_lan && !m_peer.empty()) {
+				Log(isle_lan_add_peer(m_lan, m_peer.c_str()));
+			}
+		}
+		if (m_lan) {
+			Report(isle_lan_join(m_lan, m_room.c_str()));
+		}
+	}
+
+	void Log(isle_lan_result p_result)
+	{
+		if (p_result == ISLE_LAN_OK) {
+			return;
+		}
+		if (p_result != m_logged && m_logger) {
+			m_logger(isle_lan_describe(p_result));
+		}
+		m_logged = p_result;
+	}
+
+	// A rejected game quits. One that has no network yet, or meets a firewall, plays on while this tries again.
+	void Report(isle_lan_result p_result)
+	{
+		Log(p_result);
+		const bool passing = p_result == ISLE_LAN_OK || p_result == ISLE_LAN_NO_SOCKET || p_result == ISLE_LAN_UNREACHABLE;
+		if (m_wanted && !passing && Status() == ISLE_LAN_OUT) {
+			m_wanted = false;
+			m_rejected = true;
+		}
+	}
+
+	std::string m_peer;
+	Logger m_logger;
+	isle_lan_config m_config;
+	std::string m_room;
+	isle_lan* m_lan = nullptr;
+	Clock::time_point m_nextJoin;
+	isle_lan_result m_logged = ISLE_LAN_OK;
+	bool m_wanted = false;
+	bool m_rejected = false;
+	bool m_receiving = false;
+};
+
+} // namespace IsleLan

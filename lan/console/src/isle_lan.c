@@ -1,0 +1,255 @@
+/* The public calls. They join the sockets and the clock to the room, discovery and the game. */
+#include "discovery.h"
+#include "game.h"
+#include "sockets.h"
+
+#include <stdlib.h>
+
+enum { DEFAULT_CAPACITY = 16, ALIGNMENT = 16, REJOIN_PACE = 5000 };
+
+/* A flood cannot take more of a frame than this. The rest waits, or is lost and resent. */
+enum { DATAGRAMS_PER_POLL = 512, DNS_PACKETS_PER_POLL = 64 };
+
+struct isle_lan {
+	void *allocation;
+	unsigned capacity;
+	isl_ms clock_offset, now, polled_at;
+	bool polling;
+
+	isl_room_name name;
+	bool wanted;  /* the caller has asked to be in the room */
+	bool staying; /* the game takes this room's events */
+	isl_ms next_join;
+	isle_lan_result error;
+	isl_address seeds[ISL_MAX_SEEDS];
+	size_t seed_count;
+
+	isl_sockets sockets;
+	isl_discovery discovery;
+	isl_room room;
+	isl_game game;
+	uint8_t outgoing[ISL_MAX_MESSAGE];
+	/* The room's memory follows. */
+};
+
+static void send_room(void *user, isl_address to, isl_bytes datagram)
+{
+	const isl_sockets *sockets = &((isle_lan *)user)->sockets;
+	isl_sockets_send(sockets, sockets->room, to, datagram);
+}
+
+static void send_discovery(void *user, isl_address to, isl_bytes datagram)
+{
+	const isl_sockets *sockets = &((isle_lan *)user)->sockets;
+	isl_sockets_send(sockets, sockets->discovery, to, datagram);
+}
+
+static void on_event(void *user, const isl_event *event) { isl_game_on_event(&((isle_lan *)user)->game, event); }
+
+/* A console's clock may step back. That counts as no time. */
+static isl_ms read_clock(isle_lan *lan)
+{
+	isl_ms reading = isl_os_now();
+	lan->clock_offset = isl_max(lan->clock_offset, lan->now - reading);
+	lan->now = lan->room.now = reading + lan->clock_offset;
+	return lan->now;
+}
+
+size_t isle_lan_memory_size(unsigned capacity)
+{
+	capacity = capacity ? capacity : DEFAULT_CAPACITY;
+	if (capacity < ISL_MIN_MEMBERS || capacity > ISL_MAX_MEMBERS)
+		return 0;
+	return ALIGNMENT + sizeof(isle_lan) + isl_room_memory_size(capacity);
+}
+
+isle_lan_result isle_lan_open(isle_lan **lan, const isle_lan_config *config)
+{
+	static const isle_lan_config defaults = {0};
+	isl_address local = {0, 0};
+	*lan = NULL;
+	config = config ? config : &defaults;
+	size_t size = isle_lan_memory_size(config->capacity);
+	if (size == 0)
+		return ISLE_LAN_BAD_CAPACITY;
+	if (config->address && (!isl_parse_address(config->address, &local) || local.port))
+		return ISLE_LAN_BAD_ADDRESS;
+	local.port = config->port;
+	uint8_t *memory = config->memory ? config->memory : malloc(size);
+	if (!memory || (config->memory && config->memory_size < size))
+		return ISLE_LAN_NO_MEMORY;
+
+	isle_lan *self = (void *)(memory + (ALIGNMENT - (uintptr_t)memory % ALIGNMENT));
+	memset(self, 0, sizeof *self);
+	self->allocation = config->memory ? NULL : memory;
+	self->capacity = config->capacity ? config->capacity : DEFAULT_CAPACITY;
+	self->now = self->polled_at = ISL_TIMEOUT; /* so that time 0 is long ago */
+	self->clock_offset = self->now - isl_os_now();
+	self->discovery.send = send_discovery;
+	self->discovery.user = self;
+	isl_game_init(&self->game);
+	if (!isl_sockets_open(&self->sockets, local)) {
+		free(self->allocation);
+		return ISLE_LAN_NO_SOCKET;
+	}
+	*lan = self;
+	return ISLE_LAN_OK;
+}
+
+isle_lan_result isle_lan_add_peer(isle_lan *lan, const char *address)
+{
+	isl_address seed;
+	if (!address || !isl_parse_address(address, &seed) || !seed.ip)
+		return ISLE_LAN_BAD_ADDRESS;
+	if (lan->seed_count == ISL_MAX_SEEDS)
+		return ISLE_LAN_TOO_MANY_PEERS;
+	lan->seeds[lan->seed_count++] = seed;
+	if (isl_room_active(&lan->room))
+		isl_room_add_seed(&lan->room, seed);
+	return ISLE_LAN_OK;
+}
+
+/* Notices that the stay has ended. A game that has played goes on alone; one that has not is refused. */
+static void check_stay(isle_lan *lan)
+{
+	if (lan->game.overflowed)
+		isl_room_leave(&lan->room, ISL_OVERFLOW, ISLE_LAN_OVERFLOW);
+	if (!lan->staying || isl_room_active(&lan->room))
+		return;
+	lan->staying = false;
+	lan->error = lan->room.error;
+	isl_game_lose_seat(&lan->game);
+	lan->wanted = lan->game.status == ISLE_LAN_ALONE || lan->error == ISLE_LAN_OVERFLOW;
+	lan->next_join = lan->error == ISLE_LAN_OVERFLOW ? lan->now : lan->now + REJOIN_PACE;
+}
+
+static void end_stay(isle_lan *lan)
+{
+	read_clock(lan);
+	isl_room_leave(&lan->room, ISL_LEFT, ISLE_LAN_OK);
+	check_stay(lan);
+	isl_room_flush(&lan->room);
+	lan->error = ISLE_LAN_OK;
+}
+
+isle_lan_result isle_lan_join(isle_lan *lan, const char *room)
+{
+	isl_room_name name;
+	if (isl_parse_room_name(isl_text(room ? room : "isle"), &name) != ISL_VALID)
+		return ISLE_LAN_BAD_ROOM_NAME;
+	end_stay(lan);
+	lan->name = name;
+	lan->wanted = true;
+	lan->next_join = lan->now;
+	return ISLE_LAN_OK;
+}
+
+void isle_lan_leave(isle_lan *lan)
+{
+	end_stay(lan);
+	lan->wanted = false;
+	isl_game_reset(&lan->game);
+	isl_discovery_tick(&lan->discovery, &lan->room, lan->sockets.port);
+}
+
+void isle_lan_close(isle_lan *lan)
+{
+	if (!lan)
+		return;
+	isle_lan_leave(lan);
+	isl_room_abandon(&lan->room);
+	isl_discovery_finish(&lan->discovery);
+	isl_sockets_close(&lan->sockets);
+	free(lan->allocation);
+}
+
+static void begin_stay(isle_lan *lan)
+{
+	isl_room_start(&lan->room, lan->now, &lan->name, lan->capacity, lan + 1, (isl_room_io){send_room, on_event, isl_os_random, lan});
+	for (size_t i = 0; i < lan->seed_count; i++)
+		isl_room_add_seed(&lan->room, lan->seeds[i]);
+	lan->staying = true;
+}
+
+static void deliver(isle_lan *lan, isl_delivery *delivery)
+{
+	check_stay(lan);
+	isl_game_deliver(&lan->game, lan->room.id, delivery);
+}
+
+/* The game reads whenever the inbox fills, so a burst of any length needs no more memory. */
+static void read_sockets(isle_lan *lan, isl_delivery *delivery)
+{
+	uint8_t buffer[ISL_DNS_MAX_PACKET];
+	isl_sockets *sockets = &lan->sockets;
+	isl_address from;
+	isl_bytes datagram;
+	for (int i = 0; i < DNS_PACKETS_PER_POLL && isl_sockets_receive(sockets, sockets->discovery, buffer, &from, &datagram); i++)
+		isl_discovery_receive(&lan->discovery, &lan->room, from, datagram);
+	for (int i = 0; i < DATAGRAMS_PER_POLL; i++) {
+		if (isl_game_crowded(&lan->game))
+			deliver(lan, delivery);
+		if (isl_game_crowded(&lan->game) || !isl_sockets_receive(sockets, sockets->room, buffer, &from, &datagram))
+			return;
+		isl_room_receive(&lan->room, from, datagram);
+	}
+}
+
+static void discard(void *user, const uint8_t *message, size_t size)
+{
+	(void)user;
+	(void)message;
+	(void)size;
+}
+
+size_t isle_lan_poll(isle_lan *lan, isle_lan_receiver receiver, void *user)
+{
+	isl_delivery delivery = {receiver ? receiver : discard, user, 0};
+	if (lan->polling)
+		return 0;
+	lan->polling = true;
+	isl_ms now = read_clock(lan);
+	if (isl_sockets_check(&lan->sockets, now, now - lan->polled_at >= ISL_TIMEOUT))
+		isl_discovery_restart(&lan->discovery, lan->sockets.network);
+	lan->polled_at = now;
+	if (lan->wanted && lan->room.phase == ISL_ENDED && !lan->staying && now >= lan->next_join && !lan->game.seat_lost)
+		begin_stay(lan);
+
+	isl_room_advance(&lan->room, now);
+	read_sockets(lan, &delivery);
+	isl_room_tick(&lan->room);
+	isl_room_flush(&lan->room); /* acks do not wait for the game */
+	deliver(lan, &delivery);
+	isl_room_flush(&lan->room);
+	isl_discovery_tick(&lan->discovery, &lan->room, lan->sockets.port);
+	lan->polling = false;
+	return delivery.count;
+}
+
+isle_lan_result isle_lan_send(isle_lan *lan, const uint8_t *message, size_t size)
+{
+	/* Within a poll, the time stands and the packets are shared. */
+	if (!lan->polling)
+		read_clock(lan);
+	check_stay(lan);
+	isle_lan_result result = isl_game_send(&lan->game, &lan->room, isl_span(message, size), lan->outgoing);
+	if (!lan->polling)
+		isl_room_flush(&lan->room);
+	return result;
+}
+
+isle_lan_status isle_lan_get_status(const isle_lan *lan)
+{
+	if (lan->game.status != ISLE_LAN_OUT)
+		return lan->game.status;
+	if (lan->wanted)
+		return ISLE_LAN_JOINING;
+	return lan->room.phase == ISL_LEAVING ? ISLE_LAN_LEAVING : ISLE_LAN_OUT;
+}
+
+isle_lan_result isle_lan_get_error(const isle_lan *lan)
+{
+	if (lan->game.status == ISLE_LAN_SEATED)
+		return ISLE_LAN_OK;
+	return lan->error == ISLE_LAN_OK && lan->room.unfinished ? ISLE_LAN_UNFINISHED : lan->error;
+}

@@ -1,0 +1,122 @@
+#include "wire.h"
+
+int isl_find_seat(const isl_roster *roster, isl_id id)
+{
+	for (int i = 0; i < roster->count; i++)
+		if (roster->seats[i].id == id)
+			return i;
+	return -1;
+}
+
+static bool get_roster(isl_reader *r, isl_roster *roster)
+{
+	roster->term = isl_get32(r);
+	roster->served = isl_get32(r);
+	roster->present = isl_get32(r);
+	roster->max_members = isl_get8(r);
+	uint8_t count = isl_get8(r);
+	if (roster->max_members < ISL_MIN_MEMBERS || roster->max_members > ISL_MAX_MEMBERS || count == 0 || count > roster->max_members)
+		return false;
+	for (roster->count = 0; roster->count < count; roster->count++) {
+		isl_seat *seat = &roster->seats[roster->count];
+		seat->id = isl_get32(r);
+		seat->guest = isl_get8(r) & 1;
+		seat->address = isl_get_address(r);
+		if (!isl_valid_id(seat->id) || isl_find_seat(roster, seat->id) >= 0)
+			return false;
+	}
+	return true;
+}
+
+static void put_roster(isl_writer *w, const isl_roster *roster)
+{
+	isl_put(w, roster->term, 4);
+	isl_put(w, roster->served, 4);
+	isl_put(w, roster->present, 4);
+	isl_put(w, roster->max_members, 1);
+	isl_put(w, roster->count, 1);
+	for (int i = 0; i < roster->count; i++) {
+		isl_put(w, roster->seats[i].id, 4);
+		isl_put(w, roster->seats[i].guest, 1);
+		isl_put_address(w, roster->seats[i].address);
+	}
+}
+
+bool isl_parse_control(isl_bytes entry, isl_control *control, isl_roster *roster)
+{
+	isl_reader r = isl_read(entry);
+	bool valid = true;
+	memset(control, 0, sizeof *control);
+	control->kind = isl_get8(&r);
+	switch (control->kind) {
+	case ISL_STATUS:
+		control->number = isl_get32(&r);
+		control->address = isl_get_address(&r);
+		break;
+	case ISL_ROSTER:
+		control->roster = roster;
+		valid = get_roster(&r, roster);
+		break;
+	case ISL_YIELD:
+		control->number = isl_get32(&r);
+		break;
+	case ISL_FULL:
+		control->number = isl_get8(&r);
+		break;
+	case ISL_JOIN:
+		valid = isl_parse_player(isl_take(&r, ISL_PLAYER_SIZE), &control->player) == ISL_VALID;
+		break;
+	case ISL_FIRST_STATE:
+		control->number = isl_get32(&r);
+		control->clock = isl_get32(&r);
+		control->data = isl_rest(&r);
+		valid = control->data.size >= ISL_STATE_SIZE && control->data.size <= ISL_STATE_SIZE + ISL_MAX_EXTRA;
+		break;
+	case ISL_MAIL:
+		control->number = isl_get32(&r);
+		control->channel = isl_get8(&r);
+		control->data = isl_rest(&r);
+		break;
+	case ISL_LEAVE:
+		control->number = isl_get_reason(&r);
+		break;
+	default:
+		break;
+	}
+	return valid && !r.bad;
+}
+
+void isl_put_control(isl_writer *w, const isl_control *control)
+{
+	isl_put(w, control->kind, 1);
+	switch (control->kind) {
+	case ISL_STATUS:
+		isl_put(w, control->number, 4);
+		isl_put_address(w, control->address);
+		break;
+	case ISL_ROSTER:
+		put_roster(w, control->roster);
+		break;
+	case ISL_YIELD:
+		isl_put(w, control->number, 4);
+		break;
+	case ISL_FULL:
+	case ISL_LEAVE:
+		isl_put(w, control->number, 1);
+		break;
+	case ISL_JOIN:
+		isl_put_player(w, &control->player);
+		break;
+	case ISL_FIRST_STATE:
+		isl_put(w, control->number, 4);
+		isl_put(w, control->clock, 4);
+		break;
+	case ISL_MAIL:
+		isl_put(w, control->number, 4);
+		isl_put(w, control->channel, 1);
+		break;
+	default:
+		break;
+	}
+	isl_put_bytes(w, control->data);
+}

@@ -1,0 +1,174 @@
+#include "wire.h"
+
+enum { FAMILY_NONE = 0, FAMILY_IPV4 = 4, FAMILY_IPV6 = 6, KEY_SIZE = 6 };
+
+isl_address isl_get_address(isl_reader *r)
+{
+	isl_address address = {0, 0};
+	uint8_t family = isl_get8(r);
+	if (family == FAMILY_IPV4) {
+		address.ip = isl_get_big(r, 4);
+		address.port = isl_get16(r);
+	} else if (family == FAMILY_IPV6) {
+		isl_take(r, 16 + 2);
+	} else if (family != FAMILY_NONE) {
+		r->bad = true;
+	}
+	return address;
+}
+
+void isl_put_address(isl_writer *w, isl_address address)
+{
+	isl_put(w, address.port ? FAMILY_IPV4 : FAMILY_NONE, 1);
+	if (address.port) {
+		isl_put_big(w, address.ip, 4);
+		isl_put(w, address.port, 2);
+	}
+}
+
+static bool get_room(isl_reader *r, isl_room_name *room)
+{
+	isl_bytes text = isl_get_text(r);
+	return isl_parse_room_name(text, room) == ISL_VALID && isl_equal(text, isl_text(room->text));
+}
+
+static bool get_hello(isl_reader *r, isl_signal *s)
+{
+	s->echo = isl_get(r, KEY_SIZE);
+	s->from = isl_get32(r);
+	s->to = isl_get32(r);
+	s->fingerprint = isl_get(r, 8);
+	s->guest = isl_get8(r) & 1;
+	s->window = isl_get16(r);
+	s->largest = isl_get32(r);
+	for (size_t i = 0; i < sizeof s->channels; i++)
+		s->channels[i] = isl_get8(r);
+	return get_room(r, &s->room) && isl_valid_key(s->key) && isl_valid_id(s->from) && isl_valid_id(s->to) &&
+	       s->from != s->to && s->window > 0;
+}
+
+static void put_hello(isl_writer *w, const isl_signal *s)
+{
+	isl_put(w, s->echo, KEY_SIZE);
+	isl_put(w, s->from, 4);
+	isl_put(w, s->to, 4);
+	isl_put(w, s->fingerprint, 8);
+	isl_put(w, s->guest, 1);
+	isl_put(w, s->window, 2);
+	isl_put(w, s->largest, 4);
+	isl_put_bytes(w, isl_span(s->channels, sizeof s->channels));
+	isl_put_text(w, isl_text(s->room.text));
+	isl_pad(w, ISL_PADDED_SIGNAL);
+}
+
+bool isl_get_listed(isl_reader *r, isl_listed *member)
+{
+	memset(member, 0, sizeof *member);
+	member->id = isl_get32(r);
+	member->player.actor = isl_get8(r);
+	isl_bytes name = isl_get_text(r);
+	member->address = isl_get_address(r);
+	if (r->bad || !isl_valid_id(member->id) || member->player.actor > ISL_ACTORS || isl_check_player_name(name) != ISL_VALID)
+		return false;
+	memcpy(member->player.name, name.data, name.size);
+	return true;
+}
+
+void isl_put_listed(isl_writer *w, const isl_listed *member)
+{
+	isl_put(w, member->id, 4);
+	isl_put(w, member->player.actor, 1);
+	isl_put_text(w, isl_text(member->player.name));
+	isl_put_address(w, member->address);
+}
+
+static bool get_info(isl_reader *r, isl_signal *s)
+{
+	isl_listed member;
+	s->from = isl_get32(r);
+	s->fingerprint = isl_get(r, 8);
+	s->host = isl_get32(r);
+	s->max_members = isl_get8(r);
+	s->total = isl_get8(r);
+	s->first = isl_get8(r);
+	bool valid = get_room(r, &s->room) && isl_valid_id(s->from);
+	s->members = isl_span(r->at, r->left);
+	while (valid && r->left > 0)
+		valid = isl_get_listed(r, &member);
+	return valid;
+}
+
+static void put_info(isl_writer *w, const isl_signal *s)
+{
+	isl_put(w, s->from, 4);
+	isl_put(w, s->fingerprint, 8);
+	isl_put(w, s->host, 4);
+	isl_put(w, s->max_members, 1);
+	isl_put(w, s->total, 1);
+	isl_put(w, s->first, 1);
+	isl_put_text(w, isl_text(s->room.text));
+	isl_put_bytes(w, s->members);
+}
+
+bool isl_is_signal(isl_bytes datagram)
+{
+	isl_reader r = isl_read(datagram);
+	return isl_get(&r, 3) == ISL_MAGIC;
+}
+
+bool isl_parse_signal(isl_bytes datagram, isl_signal *signal)
+{
+	isl_reader r = isl_read(datagram);
+	memset(signal, 0, sizeof *signal);
+	bool magic = isl_get(&r, 3) == ISL_MAGIC;
+	signal->version = isl_get8(&r);
+	signal->kind = isl_get8(&r);
+	signal->key = isl_get(&r, KEY_SIZE);
+	if (!magic || r.left == 0 || datagram.size > ISL_MAX_DATAGRAM)
+		return false;
+	if (signal->version != ISL_VERSION && signal->kind != ISL_REFUSE)
+		return true;
+	switch (signal->kind) {
+	case ISL_REFUSE:
+		signal->cause = isl_get8(&r);
+		return true;
+	case ISL_HELLO:
+		return datagram.size >= ISL_PADDED_SIGNAL && get_hello(&r, signal) && !r.bad;
+	case ISL_PROBE:
+		signal->first = isl_get8(&r);
+		return datagram.size >= ISL_PADDED_SIGNAL;
+	case ISL_INFO:
+		return get_info(&r, signal) && !r.bad;
+	case ISL_CHALLENGE:
+	case ISL_RESPONSE:
+		signal->nonce = isl_get32(&r);
+		return signal->nonce != 0;
+	default:
+		return false;
+	}
+}
+
+void isl_put_signal(isl_writer *w, const isl_signal *signal)
+{
+	isl_put(w, ISL_MAGIC, 3);
+	isl_put(w, signal->version, 1);
+	isl_put(w, signal->kind, 1);
+	isl_put(w, signal->key, KEY_SIZE);
+	switch (signal->kind) {
+	case ISL_REFUSE:
+		isl_put(w, signal->cause, 1);
+		break;
+	case ISL_HELLO:
+		put_hello(w, signal);
+		break;
+	case ISL_PROBE:
+		isl_put(w, signal->first, 1);
+		isl_pad(w, ISL_PADDED_SIGNAL);
+		break;
+	case ISL_INFO:
+		put_info(w, signal);
+		break;
+	default:
+		isl_put(w, signal->nonce, 4);
+	}
+}

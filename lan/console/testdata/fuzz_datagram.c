@@ -1,0 +1,133 @@
+/* libFuzzer target for datagrams: the parsers, and a room with three links that acts on what they give.
+ * An input is a list of steps, each an operation byte, a u16 length and that many bytes. */
+#include "check.h"
+#include "game.h"
+
+enum { CAPACITY = 4, LINKS = 3, RAW = LINKS, WAIT, GAME_SENDS, CONTROL, OPERATIONS };
+
+static isl_room room;
+static isl_game game;
+static uint32_t draws;
+
+/* Keys start just below the wrap of their packet and segment numbers. */
+static uint64_t predictable(void) { return 0xFFFFFE0000000000U | (uint64_t)++draws << 16 | 5; }
+
+static void check_sent(void *user, isl_address to, isl_bytes datagram)
+{
+	isl_signal signal;
+	isl_packet packet;
+	(void)user, (void)to;
+	CHECK(isl_is_signal(datagram) ? isl_parse_signal(datagram, &signal) : isl_parse_packet(datagram, &packet));
+}
+
+static void check_given(void *user, const uint8_t *message, size_t size)
+{
+	(void)user;
+	CHECK((uintptr_t)message % 4 == 0 && size <= ISL_MAX_MESSAGE && (size >= ISL_GAME_HEADER || message[0] == ISL_GAME_ASSIGN_ID));
+}
+
+static void on_event(void *user, const isl_event *event) { isl_game_on_event(user, event); }
+static isl_address address_of(size_t link) { return (isl_address){0x0A000002U + (uint32_t)link, ISL_FIRST_PORT}; }
+
+static void receive_frames(size_t link, isl_bytes frames)
+{
+	uint8_t buffer[ISL_MAX_DATAGRAM + 1];
+	const isl_link *l = &room.peers[link].link;
+	isl_writer w = isl_begin_packet(isl_write(buffer, sizeof buffer), isl_token(l->own_key), l->largest + 1).w;
+	isl_put_bytes(&w, frames);
+	isl_room_receive(&room, address_of(link), isl_written(&w));
+}
+
+static void receive_control(size_t link, isl_bytes entry)
+{
+	uint8_t buffer[ISL_MAX_DATAGRAM];
+	isl_writer w = isl_write(buffer, sizeof buffer);
+	isl_put(&w, 0xC0 | ISL_FRAME_CONTROL, 1);
+	isl_put(&w, room.peers[link].link.expected, 2);
+	isl_put_bytes(&w, entry);
+	receive_frames(link, isl_written(&w));
+}
+
+static void receive_hello(size_t link, isl_key echo)
+{
+	uint8_t buffer[ISL_PADDED_SIGNAL];
+	isl_writer w = isl_write(buffer, sizeof buffer);
+	isl_signal hello = {.version = ISL_VERSION, .kind = ISL_HELLO, .key = 1, .echo = echo, .to = room.id, .room = room.name, .window = 4};
+	hello.from = link == 0 ? 0x7FFFFFFF : (isl_id)link;
+	hello.largest = 1000;
+	memset(hello.channels, 0xFF, sizeof hello.channels);
+	isl_put_signal(&w, &hello);
+	isl_room_receive(&room, address_of(link), isl_written(&w));
+}
+
+static void run(isl_ms elapsed)
+{
+	isl_delivery delivery = {check_given, NULL, 0};
+	isl_room_advance(&room, room.now + elapsed);
+	isl_room_tick(&room);
+	isl_room_flush(&room);
+	isl_game_deliver(&game, room.id, &delivery);
+}
+
+/* It is host, two members have arrived, and a third has only a link. */
+static void set_up(void)
+{
+	static void *memory;
+	static const isl_room_name name = {"den"};
+	memory = memory ? memory : malloc(isl_room_memory_size(CAPACITY));
+	draws = 0;
+	isl_game_init(&game);
+	isl_room_start(&room, 10000, &name, CAPACITY, memory, (isl_room_io){check_sent, on_event, predictable, &game});
+	isl_room_add_seed(&room, address_of(RAW));
+	for (int i = 0; i < 4; i++)
+		run(100);
+	for (size_t link = 0; link < LINKS; link++) {
+		const uint8_t status[] = {ISL_STATUS, 5, 0, 1, 0, 0};
+		const uint8_t arrive[] = {ISL_ARRIVE};
+		receive_hello(link, 0);
+		receive_hello(link, room.peers[link].key);
+		if (link < LINKS - 1) {
+			receive_control(link, isl_span(status, sizeof status));
+			receive_control(link, isl_span(arrive, sizeof arrive));
+		}
+	}
+	run(1);
+	CHECK(game.known_count == LINKS - 1);
+}
+
+static void step(uint8_t operation, isl_bytes bytes)
+{
+	static uint8_t scratch[ISL_MAX_MESSAGE];
+	size_t kind = operation % OPERATIONS;
+	if (kind < LINKS)
+		receive_frames(kind, bytes);
+	else if (kind == RAW)
+		isl_room_receive(&room, address_of(RAW), bytes);
+	else if (kind == CONTROL)
+		receive_control(operation / OPERATIONS % LINKS, bytes);
+	else if (kind == GAME_SENDS && isl_room_active(&room))
+		isl_game_send(&game, &room, bytes, scratch);
+	run(kind == WAIT ? operation * 21 : 1);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	isl_control control;
+	isl_roster roster;
+	set_up();
+	size_t outgoing = (size_t)(room.incoming.blocks - room.outgoing.blocks);
+	size_t incoming = room.incoming.free;
+	for (isl_reader r = isl_read(isl_span(data, size)); r.left >= 3;) {
+		uint8_t operation = isl_get8(&r);
+		size_t length = isl_get16(&r);
+		step(operation, isl_take(&r, length < r.left ? length : r.left));
+	}
+	/* The whole input too, where the sanitizer sees its end. */
+	isl_parse_control(isl_span(data, size), &control, &roster);
+	isl_room_receive(&room, address_of(RAW), isl_span(data, size));
+
+	isl_room_leave(&room, ISL_LEFT, ISLE_LAN_OK);
+	isl_room_abandon(&room);
+	CHECK(room.outgoing.free == outgoing && room.incoming.free == incoming);
+	return 0;
+}

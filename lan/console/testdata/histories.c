@@ -1,0 +1,130 @@
+/* histories FIRST COUNT: random trouble for a room of consoles, one history for each seed. */
+#include "world.h"
+
+enum { CONSOLES = 6, TROUBLES = 12 };
+
+static void split(void)
+{
+	unsigned sides = below(1 << CONSOLES);
+	for (int a = 0; a < CONSOLES; a++)
+		for (int b = 0; b < CONSOLES; b++)
+			net.cut[a][b] = (sides >> a & 1) != (sides >> b & 1);
+}
+
+static void start_chatting(int n, unsigned capacity)
+{
+	start(n, capacity);
+	consoles[n].chatter = 10;
+}
+
+static void trouble(int n, unsigned capacity)
+{
+	console *c = &consoles[n];
+	if (status_of(n) == ISLE_LAN_OUT || status_of(n) == ISLE_LAN_LEAVING) {
+		stop(n);
+		start_chatting(n, capacity);
+		return;
+	}
+	switch (below(11)) {
+	case 0:
+		isle_lan_leave(use(n));
+		break;
+	case 1:
+		stop(n);
+		break;
+	case 2:
+		crash(n);
+		break;
+	case 3:
+		split();
+		break;
+	case 4:
+		net.cut[n][below(CONSOLES)] = true;
+		break;
+	case 5:
+		cut(n, (int)below(CONSOLES));
+		break;
+	case 6:
+		c->next_poll = sim_now + below(9000);
+		break;
+	case 7: /* asleep, with its clock stopped */
+		c->next_poll = sim_now + 7000;
+		c->machine.clock_offset -= 7000;
+		break;
+	case 8:
+		c->machine.ip += 256;
+		break;
+	case 9:
+		isle_lan_join(use(n), "den");
+		break;
+	default:
+		heal();
+	}
+}
+
+static int count_playing(void)
+{
+	int count = 0;
+	for (int n = 0; n < CONSOLES; n++)
+		count += status_of(n) == ISLE_LAN_SEATED || status_of(n) == ISLE_LAN_ALONE;
+	return count;
+}
+
+/* Everyone hears everyone's last word, and the host gets everyone's mail. */
+static void check_last_words(void)
+{
+	unsigned mail = 0;
+	for (int n = 0; n < CONSOLES; n++) {
+		consoles[n].mail = 0;
+		if (status_of(n) == ISLE_LAN_SEATED)
+			CHECK(send_numbered(n, 100) == ISLE_LAN_OK && send_plain(n, MAIL, TO_HOST, 100) == ISLE_LAN_OK);
+	}
+	run_for(2000);
+	for (int a = 0; a < CONSOLES; a++) {
+		mail += consoles[a].mail;
+		for (int b = 0; b < CONSOLES; b++)
+			if (a != b && status_of(a) == ISLE_LAN_SEATED && status_of(b) == ISLE_LAN_SEATED)
+				CHECK(sighting_of(a, consoles[b].id)->number == consoles[b].sent);
+	}
+	CHECK(mail == (unsigned)count_seated());
+}
+
+static void history(uint64_t seed)
+{
+	reset_world(seed);
+	int capacity = below(4) ? 16 : 4;
+	net.loss = below(3) * 10;
+	net.duplication = below(2) * 10;
+	net.reordering = below(2) * 10;
+	net.no_multicast = below(4) == 0;
+	for (int n = 0; n < CONSOLES; n++) {
+		start_chatting(n, (unsigned)capacity);
+		run_for(below(2) * below(500));
+	}
+	for (int i = 0; i < TROUBLES; i++) {
+		trouble((int)below(CONSOLES), (unsigned)capacity);
+		run_for(below(below(3) ? 700 : 8000));
+	}
+	heal();
+	run_for(9000); /* the longest gap in polling */
+	for (int n = 0; n < CONSOLES; n++)
+		consoles[n].chatter = 0;
+	run_for(12000); /* a time-out, and a new try for a seat */
+	int playing = count_playing();
+	CHECK(count_seated() == (playing < capacity ? playing : capacity));
+	CHECK(playing == 0 || whole());
+	check_last_words();
+}
+
+int main(int argc, char **argv)
+{
+	CHECK(argc == 3);
+	unsigned long first = strtoul(argv[1], NULL, 10);
+	for (unsigned long seed = first; seed < first + strtoul(argv[2], NULL, 10); seed++) {
+		printf("seed %lu\n", seed);
+		fflush(stdout);
+		history(seed);
+	}
+	reset_world(0);
+	return 0;
+}

@@ -1,0 +1,200 @@
+/* Reads "KIND HEX" lines, and answers each with "refused REASON", or with the bytes as it
+ * would encode them and what they say, in the words of the golden vectors. */
+#include "hex.h"
+#include "wire.h"
+
+#include <inttypes.h>
+
+static uint8_t encoded[2048];
+static char said[8192];
+static size_t said_size;
+
+#define SAY(...) (said_size += (size_t)snprintf(said + said_size, sizeof said - said_size, __VA_ARGS__))
+
+static void say_hex(const char *label, isl_bytes bytes)
+{
+	SAY("%s", label);
+	for (size_t i = 0; i < bytes.size; i++)
+		SAY("%02x", bytes.data[i]);
+}
+
+static void say_address(isl_address a)
+{
+	if (a.port)
+		SAY("%u.%u.%u.%u:%u", a.ip >> 24, a.ip >> 16 & 255, a.ip >> 8 & 255, a.ip & 255, a.port);
+	else
+		SAY("none");
+}
+
+static void say_hello(const isl_signal *s)
+{
+	const char *separator = "";
+	SAY(" echo=%012" PRIx64 " from=%u to=%u fingerprint=%016" PRIx64, s->echo, s->from, s->to, s->fingerprint);
+	SAY(" guest=%d window=%u largest=%u channels=", s->guest, s->window, s->largest);
+	for (int c = 0; c < 256; c++) {
+		if (s->channels[c / 8] >> c % 8 & 1) {
+			SAY("%s%d", separator, c);
+			separator = ",";
+		}
+	}
+	SAY(" room=%s", s->room.text);
+}
+
+static void say_info(const isl_signal *s, isl_writer *w)
+{
+	isl_listed member;
+	SAY(" from=%u fingerprint=%016" PRIx64 " host=%u max=%u", s->from, s->fingerprint, s->host, s->max_members);
+	SAY(" total=%u first=%u room=%s", s->total, s->first, s->room.text);
+	w->size -= s->members.size;
+	for (isl_reader r = isl_read(s->members); isl_get_listed(&r, &member);) {
+		SAY(" member=%u/%u/%s/", member.id, member.player.actor, member.player.name);
+		say_address(member.address);
+		isl_put_listed(w, &member);
+	}
+}
+
+static bool read_signal(isl_bytes bytes, isl_writer *w)
+{
+	static const char *const kinds[] = {"REFUSE", "HELLO", "PROBE", "INFO", "CHALLENGE", "RESPONSE"};
+	isl_signal s;
+	if (!isl_parse_signal(bytes, &s))
+		return false;
+	isl_put_signal(w, &s);
+	SAY("%s", kinds[s.kind]);
+	if (s.kind == ISL_REFUSE)
+		SAY(" version=%u", s.version);
+	SAY(" key=%012" PRIx64, s.key);
+	if (s.kind == ISL_REFUSE)
+		SAY(" cause=%u", s.cause);
+	else if (s.kind == ISL_HELLO)
+		say_hello(&s);
+	else if (s.kind == ISL_PROBE)
+		SAY(" first=%u", s.first);
+	else if (s.kind == ISL_INFO)
+		say_info(&s, w);
+	else
+		SAY(" nonce=%08x", s.nonce);
+	return true;
+}
+
+static void say_frame(const isl_frame *f)
+{
+	static const char *const types[] = {"UNKNOWN", "ACK", "STATE", "SHORT", "PART", "MESSAGE", "CONTROL", "PING", "CLOSE", "FORWARD", "FORWARDED"};
+	uint8_t type = f->type <= ISL_FRAME_FORWARDED ? f->type : 0;
+	SAY(" | %s%s", types[type], f->asks ? "!" : "");
+	if (type == 0) {
+		SAY(" type=%u", f->type);
+	} else if (type == ISL_FRAME_ACK) {
+		SAY(" largest=%u missing=%" PRIx64, f->number, f->missing);
+	} else if (type <= ISL_FRAME_SHORT_STATE) {
+		SAY(" sequence=%u clock=%u", f->number, f->clock);
+		say_hex(" body=", f->data);
+	} else if (type <= ISL_FRAME_CONTROL) {
+		SAY(" segment=%u", f->number);
+		say_hex(" data=", f->data);
+	} else if (type == ISL_FRAME_CLOSE) {
+		SAY(" reason=%u", f->number);
+	} else if (type >= ISL_FRAME_FORWARD) {
+		SAY(" member=%u", f->number);
+		say_hex(" datagram=", f->data);
+	}
+}
+
+static bool read_packet(isl_bytes bytes, isl_writer *w)
+{
+	isl_packet packet;
+	isl_frame frame;
+	if (!isl_parse_packet(bytes, &packet))
+		return false;
+	isl_packet_writer p = isl_begin_packet(*w, packet.token, packet.number);
+	SAY("PACKET token=%06x number=%06x", packet.token, packet.number);
+	while (isl_next_frame(&packet.frames, &frame)) {
+		say_frame(&frame);
+		isl_put_frame(&p, &frame);
+	}
+	w->size = isl_end_packet(&p).size;
+	return true;
+}
+
+static void say_roster(const isl_roster *roster)
+{
+	SAY("ROSTER term=%u served=%u present=%u max=%u", roster->term, roster->served, roster->present, roster->max_members);
+	for (int i = 0; i < roster->count; i++) {
+		SAY(" seat=%u/%d/", roster->seats[i].id, roster->seats[i].guest);
+		say_address(roster->seats[i].address);
+	}
+}
+
+static bool read_control(isl_bytes bytes, isl_writer *w)
+{
+	isl_control c;
+	isl_roster roster;
+	if (!isl_parse_control(bytes, &c, &roster))
+		return false;
+	isl_put_control(w, &c);
+	if (c.kind == ISL_STATUS) {
+		SAY("STATUS choice=%u address=", c.number);
+		say_address(c.address);
+	} else if (c.kind == ISL_ROSTER) {
+		say_roster(&roster);
+	} else if (c.kind == ISL_YIELD) {
+		SAY("YIELD term=%u", c.number);
+	} else if (c.kind == ISL_FULL) {
+		SAY("FULL max=%u", c.number);
+	} else if (c.kind == ISL_ARRIVE) {
+		SAY("ARRIVE");
+	} else if (c.kind == ISL_JOIN) {
+		SAY("JOIN actor=%u name=%s", c.player.actor, c.player.name);
+	} else if (c.kind == ISL_FIRST_STATE) {
+		SAY("STATE sequence=%u clock=%u", c.number, c.clock);
+		say_hex(" body=", c.data);
+	} else if (c.kind == ISL_MAIL) {
+		SAY("MAIL term=%u channel=%u", c.number, c.channel);
+		say_hex(" data=", c.data);
+	} else {
+		SAY("LEAVE reason=%u", c.number);
+	}
+	return true;
+}
+
+static isl_fault read_value(const char *kind, isl_bytes bytes, isl_writer *w)
+{
+	isl_fault fault;
+	isl_player player;
+	isl_room_name room;
+	if (strcmp(kind, "datagram") == 0)
+		return (isl_is_signal(bytes) ? read_signal(bytes, w) : read_packet(bytes, w)) ? ISL_VALID : ISL_BAD_LENGTH;
+	if (strcmp(kind, "control") == 0)
+		return read_control(bytes, w) ? ISL_VALID : ISL_BAD_LENGTH;
+	if (strcmp(kind, "state") == 0)
+		return isl_check_state(bytes);
+	if (strcmp(kind, "name") == 0)
+		return isl_check_player_name(bytes);
+	if (strcmp(kind, "room") == 0) {
+		fault = isl_parse_room_name(bytes, &room);
+		SAY("%s", room.text);
+	} else if ((fault = isl_parse_player(bytes, &player)) == ISL_VALID) {
+		isl_put_player(w, &player);
+		SAY("%u %s", player.actor, player.name);
+	}
+	return fault;
+}
+
+int main(void)
+{
+	static const char *const faults[] = {"", "length", "actor", "name", "vehicle", "float", "extra", "empty", "long", "encoding", "control"};
+	static char buffer[8192];
+	for (char *line; (line = fgets(buffer, sizeof buffer, stdin)) != NULL; fflush(stdout)) {
+		const char *kind = next_word(&line);
+		isl_writer w = isl_write(encoded, sizeof encoded);
+		said[said_size = 0] = '\0';
+		isl_fault fault = read_value(kind, from_hex(next_word(&line)), &w);
+		if (fault != ISL_VALID) {
+			printf("refused %s\n", faults[fault]);
+			continue;
+		}
+		print_hex(isl_written(&w));
+		printf(" %s\n", said);
+	}
+	return 0;
+}

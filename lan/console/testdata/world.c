@@ -1,0 +1,268 @@
+#include "world.h"
+
+enum { LONGEST_DELAY = 128, STATE_PACE = 66, STATE_SIZE = 74 };
+
+typedef struct flight {
+	struct flight *next;
+	int to;
+	isl_address destination;
+	sim_datagram datagram;
+} flight;
+
+console consoles[MAX_CONSOLES];
+network net;
+
+/* Datagrams by the millisecond in which they arrive. */
+static struct {
+	flight *first, *last;
+} arrivals[LONGEST_DELAY];
+
+static flight *spare;
+static int current;
+
+unsigned below(unsigned limit) { return (unsigned)(isl_os_random() % limit); }
+
+static void launch(int to, isl_address from, isl_address destination, isl_bytes datagram)
+{
+	int64_t slot = (sim_now + 2 + (below(100) < net.reordering ? below(100) : 0)) % LONGEST_DELAY;
+	flight *f = spare ? spare : calloc(1, sizeof *f);
+	spare = f->next;
+	f->next = NULL;
+	f->to = to;
+	f->destination = destination;
+	f->datagram.from = from;
+	f->datagram.size = datagram.size;
+	memcpy(f->datagram.data, datagram.data, datagram.size);
+	*(arrivals[slot].first ? &arrivals[slot].last->next : &arrivals[slot].first) = f;
+	arrivals[slot].last = f;
+}
+
+void sim_transmit(isl_address from, isl_address to, isl_bytes datagram)
+{
+	bool everyone = to.ip == UINT32_MAX ? !net.no_broadcast : to.ip >> 28 == 14 && !net.no_multicast;
+	net.datagrams++;
+	net.bytes_to_stranger += to.ip >> 24 == 172 ? datagram.size : 0;
+	for (int n = 0; n < MAX_CONSOLES; n++) {
+		bool reached = everyone || (consoles[n].machine.ip == to.ip && !net.no_unicast);
+		if (!consoles[n].lan || !reached || net.cut[current][n] || below(100) < net.loss)
+			continue;
+		launch(n, from, to, datagram);
+		if (below(100) < net.duplication)
+			launch(n, from, to, datagram);
+	}
+}
+
+static void land(int64_t slot, bool deliver)
+{
+	while (arrivals[slot].first) {
+		flight *f = arrivals[slot].first;
+		if (deliver)
+			sim_deliver(&consoles[f->to].machine, f->destination.port, f->datagram.from, isl_span(f->datagram.data, f->datagram.size));
+		arrivals[slot].first = f->next;
+		f->next = spare;
+		spare = f;
+	}
+}
+
+isle_lan *use(int n)
+{
+	current = n;
+	sim_current = &consoles[n].machine;
+	return consoles[n].lan;
+}
+
+void stop(int n)
+{
+	isle_lan_close(use(n));
+	consoles[n].lan = NULL;
+}
+
+void crash(int n)
+{
+	unsigned loss = net.loss;
+	net.loss = 100;
+	stop(n);
+	net.loss = loss;
+}
+
+void reset_world(uint64_t seed)
+{
+	for (int n = 0; n < MAX_CONSOLES; n++)
+		crash(n);
+	for (int slot = 0; slot < LONGEST_DELAY; slot++)
+		land(slot, false);
+	memset(&net, 0, sizeof net);
+	sim_seed = seed << 32;
+	sim_now = 0;
+}
+
+void start(int n, unsigned capacity)
+{
+	console *c = &consoles[n];
+	isle_lan_config config = {.capacity = capacity};
+	memset(&c->lan, 0, sizeof *c - offsetof(console, lan));
+	c->machine.ip = 0x0A000001U + (uint32_t)n;
+	c->machine.clock_offset = (int64_t)UINT32_MAX - below(20000);
+	c->frame = below(2) ? 16 : 33;
+	c->walks = true;
+	use(n);
+	CHECK(isle_lan_open(&c->lan, &config) == ISLE_LAN_OK && isle_lan_join(c->lan, " Den") == ISLE_LAN_OK);
+}
+
+void start_room(int count, unsigned capacity)
+{
+	for (int n = 0; n < count; n++) {
+		start(n, capacity);
+		CHECK(becomes_whole(n + 1, 5000));
+	}
+}
+
+void cut(int a, int b) { net.cut[a][b] = net.cut[b][a] = true; }
+void heal(void) { memset(net.cut, 0, sizeof net.cut); }
+
+sighting *sighting_of(int viewer, isl_id id)
+{
+	console *c = &consoles[viewer];
+	for (size_t i = c->seen_count; i > 0; i--)
+		if (c->seen[i - 1].id == id)
+			return &c->seen[i - 1];
+	CHECK(c->seen_count < MAX_SEEN);
+	c->seen[c->seen_count].id = id;
+	return &c->seen[c->seen_count++];
+}
+
+static isle_lan_result send_message(int n, uint8_t type, isl_id target, uint32_t number, size_t size)
+{
+	static uint8_t message[ISL_MAX_MESSAGE + 1];
+	isl_writer w = isl_write(message, size);
+	isl_put(&w, type, 2);
+	isl_put(&w, 0, 8);
+	isl_put(&w, target, 4);
+	isl_put(&w, number, 4);
+	for (size_t i = w.size; i < size; i++)
+		message[i] = type == NUMBERED ? (uint8_t)(number + i * 7) : 0;
+	return isle_lan_send(use(n), message, size);
+}
+
+isle_lan_result send_plain(int n, uint8_t type, isl_id target, size_t size) { return send_message(n, type, target, 1, size); }
+
+isle_lan_result send_numbered(int n, size_t size)
+{
+	isle_lan_result result = send_message(n, NUMBERED, TO_ALL, consoles[n].sent + 1, size);
+	consoles[n].sent += result == ISLE_LAN_OK;
+	return result;
+}
+
+/* Once, in order, intact, and with no gap unless the sender was seen to leave. */
+static void check_numbered(sighting *from, isl_reader body, const uint8_t *message, size_t size)
+{
+	uint32_t number = isl_get32(&body);
+	CHECK(from->counting ? number == from->number + 1 : number > from->number);
+	for (size_t i = NUMBERED_SIZE; i < size; i++)
+		CHECK(message[i] == (uint8_t)(number + i * 7));
+	from->number = number;
+	from->counting = true;
+	from->messages++;
+}
+
+static void on_message(void *user, const uint8_t *message, size_t size)
+{
+	console *c = user;
+	isl_reader r = isl_read(isl_span(message, size));
+	uint8_t type = isl_get8(&r);
+	if (type == 0xFF) {
+		for (size_t i = 0; i < c->seen_count; i++)
+			CHECK(!c->seen[i].present);
+		c->id = isl_get32(&r);
+		c->stays++;
+		return;
+	}
+	isl_get8(&r);
+	sighting *from = sighting_of((int)(c - consoles), isl_get32(&r));
+	uint32_t sequence = isl_get32(&r);
+	isl_get32(&r);
+	CHECK(c->id != 0 && !r.bad);
+	if (type == 2) {
+		from->present = from->counting = false;
+		c->leaves++;
+	} else if (type == 3) {
+		/* After a new id of its own, it may be sent a state that it had under the old one. */
+		CHECK(size == STATE_SIZE && (sequence > from->sequence || (c->stays > 1 && !from->present)));
+		from->sequence = sequence;
+		from->present = true;
+	} else if (type == 4) {
+		c->host = isl_get32(&r);
+		c->hosts++;
+	} else if (type == MAIL) {
+		CHECK(c->host == c->id);
+		c->mail++;
+	} else if (type == NUMBERED) {
+		check_numbered(from, r, message, size);
+	}
+}
+
+static void play_frame(int n)
+{
+	console *c = &consoles[n];
+	c->next_poll = sim_now + c->frame;
+	if (c->walks && sim_now >= c->next_state) {
+		c->next_state = sim_now + STATE_PACE;
+		send_plain(n, 3, TO_ALL, STATE_SIZE);
+	}
+	if (below(100) < c->chatter) {
+		send_numbered(n, NUMBERED_SIZE + below(below(20) ? 40 : ISL_MAX_MESSAGE - NUMBERED_SIZE + 1));
+		send_plain(n, MAIL, TO_HOST, NUMBERED_SIZE);
+	}
+	isle_lan_poll(use(n), on_message, c);
+}
+
+void run_for(int64_t duration)
+{
+	for (int64_t end = sim_now + duration; sim_now < end;) {
+		land(++sim_now % LONGEST_DELAY, true);
+		for (int n = 0; n < MAX_CONSOLES; n++)
+			if (consoles[n].lan && sim_now >= consoles[n].next_poll)
+				play_frame(n);
+	}
+}
+
+isle_lan_status status_of(int n) { return consoles[n].lan ? isle_lan_get_status(consoles[n].lan) : ISLE_LAN_OUT; }
+
+int count_seated(void)
+{
+	int count = 0;
+	for (int n = 0; n < MAX_CONSOLES; n++)
+		count += status_of(n) == ISLE_LAN_SEATED;
+	return count;
+}
+
+bool whole(void)
+{
+	int hosts = 0;
+	for (int a = 0; a < MAX_CONSOLES; a++) {
+		if (status_of(a) != ISLE_LAN_SEATED)
+			continue;
+		int strangers = 0;
+		hosts += consoles[a].host == consoles[a].id;
+		for (size_t i = 0; i < consoles[a].seen_count; i++)
+			strangers += consoles[a].seen[i].present;
+		for (int b = 0; b < MAX_CONSOLES; b++) {
+			if (b == a || status_of(b) != ISLE_LAN_SEATED)
+				continue;
+			if (consoles[a].host != consoles[b].host || !sighting_of(a, consoles[b].id)->present)
+				return false;
+			strangers--;
+		}
+		if (strangers != 0)
+			return false;
+	}
+	return hosts == 1;
+}
+
+bool becomes_whole(int seated, int64_t limit)
+{
+	for (int64_t end = sim_now + limit; sim_now < end; run_for(10))
+		if (count_seated() == seated && whole())
+			return true;
+	return false;
+}

@@ -1,0 +1,67 @@
+/* A LAN of consoles in virtual time. Each runs a game that checks the promises on every message that it gets. */
+#ifndef WORLD_H
+#define WORLD_H
+
+#include "check.h"
+#include "isle_lan.h"
+#include "platform_sim.h"
+
+enum { MAX_CONSOLES = 32, MAX_SEEN = 512, NUMBERED = 9, MAIL = 8, HEADER = 14, NUMBERED_SIZE = HEADER + 4 };
+
+#define TO_ALL 0U
+#define TO_HOST 0xFFFFFFFFU
+
+/* What one game knows of one member. */
+typedef struct {
+	isl_id id;
+	bool present, counting;
+	uint32_t number, sequence, messages;
+} sighting;
+
+typedef struct {
+	sim_machine machine;
+	isle_lan *lan;
+	int64_t frame, next_poll;
+	bool walks;
+	unsigned chatter; /* the percentage of frames in which it sends */
+	int64_t next_state;
+	uint32_t sent;
+
+	isl_id id, host;
+	unsigned stays, hosts, leaves, mail;
+	sighting seen[MAX_SEEN];
+	size_t seen_count;
+} console;
+
+typedef struct {
+	unsigned loss, duplication, reordering; /* percentages */
+	bool no_unicast, no_multicast, no_broadcast;
+	bool cut[MAX_CONSOLES][MAX_CONSOLES];
+	uint64_t datagrams, bytes_to_stranger;
+} network;
+
+extern console consoles[MAX_CONSOLES];
+extern network net;
+
+unsigned below(unsigned limit);
+void reset_world(uint64_t seed);
+isle_lan *use(int n);
+void start(int n, unsigned capacity);
+/* Starts 0 to count - 1, so that they are admitted in order. */
+void start_room(int count, unsigned capacity);
+void stop(int n);
+void crash(int n);
+void cut(int a, int b);
+void heal(void);
+void run_for(int64_t duration);
+/* Sends the next of a console's numbered messages to all. */
+isle_lan_result send_numbered(int n, size_t size);
+isle_lan_result send_plain(int n, uint8_t type, isl_id target, size_t size);
+sighting *sighting_of(int viewer, isl_id id);
+isle_lan_status status_of(int n);
+int count_seated(void);
+/* Whether the seated have one host, which is one of them, and see exactly each other. */
+bool whole(void);
+bool becomes_whole(int seated, int64_t limit);
+
+#endif
