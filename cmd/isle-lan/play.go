@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"path/filepath"
 	"regexp"
 
 	"github.com/spf13/cobra"
@@ -82,6 +83,9 @@ func (o *playOptions) parse(args []string, dash int) (err error) {
 	if len(rooms) > 1 {
 		return fmt.Errorf("unexpected argument %q: put -- before the game's command, and a room name with spaces in quotes", rooms[1])
 	}
+	if len(rooms) == 1 && len(command) == 0 && isPathOnDisk(rooms[0]) {
+		return fmt.Errorf("%q is a path, not a room: put -- before the game's command, or --ini before an isle.ini", rooms[0])
+	}
 	if len(rooms) == 1 {
 		if o.room, err = protocol.ParseRoomName(rooms[0]); err != nil {
 			return err
@@ -99,6 +103,13 @@ func (o *playOptions) parse(args []string, dash int) (err error) {
 	}
 	o.ini = cmp.Or(o.ini, gamesINI)
 	return nil
+}
+
+// isPathOnDisk wants a folder in the name, since the default room is also the
+// name of the game's program.
+func isPathOnDisk(text string) bool {
+	_, err := os.Stat(text)
+	return err == nil && filepath.Base(text) != text
 }
 
 // loadSettings does as the game does: it goes without the usual file, but not
