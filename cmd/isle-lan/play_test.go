@@ -122,12 +122,15 @@ func TestPlayWithAwkwardFilesAndCommands(t *testing.T) {
 		"room with a slash":    {"", []string{"ac/dc"}, 1, []string{"none of these places"}},
 		"no game":              {"", nil, 1, []string{"isle on the PATH", "HOME/.local/share/flatpak/app/org.legoisland.Isle", "isle-lan play -- "}},
 		"game cannot start":    {"", []string{"--", "./absent"}, 1, []string{"cannot start the game", "./absent"}},
+		"game is a folder":     {"", []string{"--", "./tmp"}, 1, []string{"./tmp is a folder"}},
+		"game is not marked":   {"", []string{"--", "./Isle.AppImage"}, 1, []string{"not marked as executable", "chmod +x"}},
 		"game is killed":       {"", []string{"--", "/bin/sh", "-c", "kill -KILL $$"}, 137, []string{"never connected"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newPlayerMachine(t, l, 1)
 			m.write(show, "#!/bin/sh\necho $# arguments\n/bin/cat \"$2\"\n")
 			m.write("mine.ini", "[multiplayer]\nroom = mine\n")
+			m.check(os.Chmod(m.write("Isle.AppImage", ""), 0o600))
 			if c.usual != "" {
 				m.write(usualINI, c.usual)
 			}

@@ -44,7 +44,7 @@ func (g Game) Run(ctx context.Context, settings []byte, stdout, stderr io.Writer
 	cmd.Cancel = func() error { return askToQuit(cmd.Process) }
 	cmd.WaitDelay = quitTime
 	if err := cmd.Start(); err != nil {
-		return 0, fmt.Errorf("cannot start the game: %w", err)
+		return 0, fmt.Errorf("cannot start the game: %w", explainStart(cmd.Path, err))
 	}
 	if err := cmd.Wait(); cmd.ProcessState == nil {
 		return 0, fmt.Errorf("waiting for the game: %w", err)
@@ -56,6 +56,20 @@ func (g Game) Run(ctx context.Context, settings []byte, stdout, stderr io.Writer
 		}
 	}
 	return status, ctx.Err()
+}
+
+// explainStart tells apart two slips that the system calls "permission denied".
+func explainStart(program string, err error) error {
+	switch info, statErr := os.Stat(program); {
+	case statErr != nil:
+		return err
+	case info.IsDir():
+		return fmt.Errorf("%s is a folder: name the game's program in it", program)
+	case errors.Is(err, os.ErrPermission) && runtime.GOOS != "windows" && info.Mode()&0o111 == 0:
+		return fmt.Errorf("%s is not marked as executable: if it is the game, run chmod +x on it", program)
+	default:
+		return err
+	}
 }
 
 func (g Game) writePrivate(settings []byte) (path string, err error) {
