@@ -46,12 +46,16 @@ func TestWrongUsageGetsOneLineWithCauseAndCure(t *testing.T) {
 func TestUnknownCommandOrShellIsWrongUsage(t *testing.T) {
 	t.Parallel()
 	wantRefusal(t, clitest.StartLocal(t, "lst"), 2, "lst", "list")
+	wantRefusal(t, clitest.StartLocal(t, "help", "lst"), 2, "lst", "list")
 	wantRefusal(t, clitest.StartLocal(t, "completion", "csh"), 2, "bash, zsh")
 }
 
 func TestVersionAndCompletionPrintToStdout(t *testing.T) {
 	t.Parallel()
-	for args, want := range map[string]string{"version": "protocol 1", "completion bash": "complete ", "__complete join --actor l": "laura"} {
+	for args, want := range map[string]string{
+		"version": "protocol 1", "help": "Available Commands", "help play": "--ini PATH",
+		"completion bash": "complete ", "__complete join --actor l": "laura",
+	} {
 		p := clitest.StartLocal(t, strings.Fields(args)...)
 		p.WantStatus(0)
 		if out := p.Stdout.String(); !strings.Contains(out, want) {

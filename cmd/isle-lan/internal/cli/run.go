@@ -53,6 +53,7 @@ func Run(root *cobra.Command) Status {
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
 	root.SilenceErrors, root.SilenceUsage = true, true
 	requireShell(root)
+	requireTopic(root)
 	err := root.ExecuteContext(ctx)
 	interrupted := ctx.Err() != nil
 	stop() // so that Ctrl-C works should stderr be blocked
@@ -79,6 +80,17 @@ func requireShell(root *cobra.Command) {
 		completion.Args = cobra.ArbitraryArgs
 		completion.RunE = func(*cobra.Command, []string) error {
 			return Usagef("completion needs the name of a shell: use bash, zsh, fish or powershell")
+		}
+	}
+}
+
+// requireTopic makes help for an unknown command wrong usage. Cobra would end with 0.
+func requireTopic(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil && help != root {
+		help.Args = func(_ *cobra.Command, topic []string) error {
+			_, _, err := root.Find(topic)
+			return err
 		}
 	}
 }
