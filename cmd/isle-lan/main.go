@@ -11,8 +11,9 @@ import (
 
 func main() {
 	root := &cobra.Command{
-		Use:   "isle-lan",
-		Short: "LEGO Island multiplayer on the local network, with no server and no internet",
+		Use:     "isle-lan",
+		Short:   "LEGO Island multiplayer on the local network, with no server and no internet",
+		Version: versions(),
 	}
 	root.AddCommand(
 		listCommand(),

@@ -53,7 +53,7 @@ func TestUnknownCommandOrShellIsWrongUsage(t *testing.T) {
 func TestVersionAndCompletionPrintToStdout(t *testing.T) {
 	t.Parallel()
 	for args, want := range map[string]string{
-		"version": "protocol 1", "help": "Available Commands", "help play": "--ini PATH",
+		"version": "protocol 1", "--version": "protocol 1", "help": "Available Commands", "help play": "--ini PATH",
 		"completion bash": "complete ", "__complete join --actor l": "laura",
 	} {
 		p := clitest.StartLocal(t, strings.Fields(args)...)

@@ -17,11 +17,14 @@ func versionCommand() *cobra.Command {
 		Short: "Print the version of this program and of its protocol",
 		Args:  cli.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "isle-lan %s, protocol %d, %s %s/%s\n",
-				buildVersion(), protocol.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "isle-lan", versions())
 			return err
 		},
 	}
+}
+
+func versions() string {
+	return fmt.Sprintf("%s, protocol %d, %s %s/%s", buildVersion(), protocol.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 // buildVersion is the tag or commit that the go command stamped on the binary.
