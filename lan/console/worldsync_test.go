@@ -3,6 +3,7 @@ package console_test
 import (
 	"flag"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,15 +55,21 @@ func TestWorldsEndEqualWithConsolesAloneAndMixed(t *testing.T) {
 	}
 }
 
-// syncWorlds has a Go guest in the room even among consoles: the scenario needs one, and a console is never a guest.
-func syncWorlds(t *testing.T, rig mixedRig, seed uint64) {
-	guest := rig.member(model.GuestMachine, lan.Config{Guest: true, Player: protocol.Player{Actor: protocol.Laura}})
+func (r mixedRig) run(seed uint64) (model.Report, error) {
+	if !strings.Contains(r.kinds, "G") {
+		return model.RunWithoutGuest(r, seed)
+	}
+	guest := r.member(model.GuestMachine, lan.Config{Guest: true, Player: protocol.Player{Actor: protocol.Laura}})
 	go func() {
 		for x := float32(0); guest.SendState(protocol.State{Position: protocol.Vector{x}}, nil) == nil; x++ {
 			time.Sleep(protocol.StateInterval)
 		}
 	}()
-	report, err := model.Run(rig, seed)
+	return model.Run(r, seed)
+}
+
+func syncWorlds(t *testing.T, rig mixedRig, seed uint64) {
+	report, err := rig.run(seed)
 	t.Logf("%+v", report)
 	must(t, err)
 	for _, kind := range []byte(rig.kinds) {

@@ -17,20 +17,11 @@ bool isl_game_passes(isl_bytes message)
 	return type != ISL_GAME_LEAVE && type != ISL_GAME_HOST_ASSIGN && type != ISL_GAME_ASSIGN_ID;
 }
 
-/* Reads one UTF-8 character, or one byte of what is not UTF-8. */
-static uint8_t next_name_character(isl_reader *r)
-{
-	uint8_t first = isl_get8(r);
-	for (unsigned lead = first; lead >= 0xC0 && r->left > 0 && (r->at[0] & 0xC0) == 0x80; lead = lead << 1 & 0xFF)
-		isl_get8(r);
-	return first == 0 || (first >= 0x20 && first <= 0x7E) ? first : (uint8_t)'?';
-}
-
 void isl_game_copy_name(char *out, isl_bytes name)
 {
 	isl_reader r = isl_read(name);
 	for (int i = 0; i < ISL_TAIL_NAME; i++) {
-		out[i] = (char)next_name_character(&r);
+		out[i] = (char)isl_next_ascii(&r);
 		if (!out[i])
 			return;
 	}

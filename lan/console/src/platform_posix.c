@@ -8,6 +8,8 @@
 
 #include "platform.h"
 
+#include <sys/types.h> /* first: libctru's headers rely on it */
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -96,11 +98,13 @@ isl_interface isl_os_interface(uint32_t wanted)
 
 #else
 
-/* On both consoles the host id is the one address, in network order. */
+/* On both consoles the host id is the one address, in network order. Without one, libctru
+ * gives 0 or -1, and libnx 127.0.0.1 in host order. */
 isl_interface isl_os_interface(uint32_t wanted)
 {
-	uint32_t ip = wanted ? wanted : ntohl((uint32_t)gethostid());
-	return (isl_interface){ip == UINT32_MAX || (!wanted && isl_is_loopback(ip)) ? 0 : ip, 0};
+	uint32_t id = (uint32_t)gethostid();
+	uint32_t ip = id == UINT32_MAX || id == 0x7F000001 ? 0 : ntohl(id);
+	return (isl_interface){!wanted || wanted == ip ? ip : 0, 0};
 }
 
 #endif
@@ -168,8 +172,8 @@ isl_socket isl_os_open_shared(uint16_t port, uint32_t group, uint32_t ip)
 	setsockopt(fd, IPPROTO_IP, IP_MULTICAST_TTL, &ttl, sizeof ttl);
 	set_option(fd, IPPROTO_IP, IP_TTL, ttl);
 #ifdef DESKTOP
-	/* Without it multicast would follow the default route, if there is one. */
-	if (setsockopt(fd, IPPROTO_IP, IP_MULTICAST_IF, &membership.imr_interface, sizeof membership.imr_interface) != 0) {
+	/* Without it multicast follows the default route, which a peer on loopback must never do. */
+	if (setsockopt(fd, IPPROTO_IP, IP_MULTICAST_IF, &membership.imr_interface, sizeof membership.imr_interface) != 0 && isl_is_loopback(ip)) {
 		close(fd);
 		return ISL_NO_SOCKET;
 	}

@@ -119,7 +119,7 @@ isl_socket isl_os_open_shared(uint16_t port, uint32_t group, uint32_t ip)
 	setsockopt(s, IPPROTO_IP, IP_ADD_MEMBERSHIP, (const char *)&membership, sizeof membership);
 	set_option(s, IPPROTO_IP, IP_MULTICAST_TTL, 255);
 	set_option(s, IPPROTO_IP, IP_TTL, 255);
-	if (set_option(s, IPPROTO_IP, IP_MULTICAST_IF, htonl(ip)) != 0) {
+	if (set_option(s, IPPROTO_IP, IP_MULTICAST_IF, htonl(ip)) != 0 && isl_is_loopback(ip)) {
 		isl_os_close((isl_socket)s);
 		return ISL_NO_SOCKET;
 	}

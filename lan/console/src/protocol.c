@@ -21,6 +21,14 @@ static uint32_t next_character(isl_reader *r)
 	return c < least[more] || (c >= 0xD800 && c <= 0xDFFF) ? NOT_A_CHARACTER : c;
 }
 
+uint8_t isl_next_ascii(isl_reader *r)
+{
+	isl_reader ahead = *r;
+	uint32_t c = next_character(&ahead);
+	isl_take(r, c >= NOT_A_CHARACTER ? 1 : r->left - ahead.left);
+	return c == 0 || (c >= 0x20 && c <= 0x7E) ? (uint8_t)c : (uint8_t)'?';
+}
+
 static isl_fault check_text(isl_bytes text, size_t limit)
 {
 	if (text.size > limit)

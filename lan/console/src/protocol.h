@@ -69,6 +69,8 @@ static inline bool isl_after(uint32_t a, uint32_t b) { return a - b - 1 < 0x7FFF
 /* Trims and folds what a user typed. */
 isl_fault isl_parse_room_name(isl_bytes text, isl_room_name *name);
 isl_fault isl_check_player_name(isl_bytes text);
+/* Reads a UTF-8 character, or one byte that is none. Gives ? unless it is printable ASCII or the end. */
+uint8_t isl_next_ascii(isl_reader *r);
 isl_fault isl_parse_player(isl_bytes body, isl_player *player);
 void isl_put_player(isl_writer *w, const isl_player *player);
 /* Checks a state and its extra bytes. */

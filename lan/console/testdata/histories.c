@@ -92,7 +92,7 @@ static void check_last_words(void)
 static void history(uint64_t seed)
 {
 	reset_world(seed);
-	int capacity = below(4) ? 16 : 4;
+	int capacity = (const int[]){4, 4, 8, 16, 16, 16, 16, 64}[below(8)];
 	net.loss = below(3) * 10;
 	net.duplication = below(2) * 10;
 	net.reordering = below(2) * 10;

@@ -66,14 +66,20 @@ type scenario struct {
 	random *rand.Rand
 	games  []*game   // by machine; nil where none runs
 	order  []Machine // of their starts
+	guests int
 	report Report
 }
 
 // Run plays the scenario, which takes about 40 s. Players click all through each
 // piece of trouble. After each, all games must come to have one host and its
 // world, and see exactly each other and the guest. Every game has ended on return.
-func Run(rig Rig, seed uint64) (Report, error) {
-	s := &scenario{rig: rig, random: rand.New(rand.NewPCG(seed, 0)), games: make([]*game, Machines)}
+func Run(rig Rig, seed uint64) (Report, error) { return run(rig, seed, 1) }
+
+// RunWithoutGuest is Run on a rig where the games are alone, and found the room.
+func RunWithoutGuest(rig Rig, seed uint64) (Report, error) { return run(rig, seed, 0) }
+
+func run(rig Rig, seed uint64, guests int) (Report, error) {
+	s := &scenario{rig: rig, guests: guests, random: rand.New(rand.NewPCG(seed, 0)), games: make([]*game, Machines)}
 	defer s.quitAll()
 	for _, step := range []struct {
 		name string
@@ -199,8 +205,8 @@ func (s *scenario) checkRoom() error {
 			return g.fault
 		case g.host != s.games[host].self:
 			return fmt.Errorf("machine %d has host %d, and machine %d has %d", m, g.host, host, s.games[host].self)
-		case len(g.players) != len(s.order):
-			return fmt.Errorf("machine %d sees %d players, not %d games and the guest", m, len(g.players), len(s.order)-1)
+		case len(g.players) != len(s.order)-1+s.guests:
+			return fmt.Errorf("machine %d sees %d players, not %d games and %d guests", m, len(g.players), len(s.order)-1, s.guests)
 		}
 	}
 	return nil
