@@ -71,7 +71,7 @@ func (l *gatewayLog) notify(e gateway.Event) {
 		cli.Notef(l.trouble, "a message from the game did not reach everyone: %v", e.Err)
 	case gateway.Alone:
 		l.forget(e)
-		cli.Notef(l.trouble, "the game plays on alone, and will go back to room %q when it can: %v", e.Room, e.Err)
+		cli.Notef(l.trouble, "the game plays on alone, and will go back to room %q when it can: %s", e.Room, whyAlone(e.Err))
 	default:
 		line := l.follow(e)
 		if line != "" && l.nameRooms {
@@ -81,6 +81,14 @@ func (l *gatewayLog) notify(e gateway.Event) {
 			fmt.Fprintln(l.news, cli.Printable(line))
 		}
 	}
+}
+
+// whyAlone replaces the advice that lan has for programmers.
+func whyAlone(cause error) string {
+	if errors.Is(cause, lan.ErrOverflow) {
+		return "it was paused or too slow, and fell too far behind the room"
+	}
+	return cause.Error()
 }
 
 func (l *gatewayLog) refusal(e gateway.Event) {

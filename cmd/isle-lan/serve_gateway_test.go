@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -55,5 +56,13 @@ func TestGatewayLogBlamesTheGameOnlyForItsOwnRefusal(t *testing.T) {
 		if got := <-log.trouble; got != want || log.refused != errors.Is(cause, lan.ErrVersion) {
 			t.Errorf("got %q, refused %v", got, log.refused)
 		}
+	}
+}
+
+func TestGatewayLogTellsAnOverflowInAPlayersWords(t *testing.T) {
+	log := newGatewayLog(nil, nil)
+	log.notify(gateway.Event{Kind: gateway.Alone, Room: "den", Err: fmt.Errorf("%w: call Poll", lan.ErrOverflow)})
+	if got := <-log.trouble; !strings.Contains(got, "paused or too slow") || strings.Contains(got, "Poll") {
+		t.Errorf("got %q", got)
 	}
 }
