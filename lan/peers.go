@@ -27,11 +27,11 @@ func ParsePeer(text string) (Peer, error) {
 		host = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]")
 	}
 	port, err := strconv.ParseUint(portText, 10, 16)
-	if hasPort && (err != nil || port == 0) {
+	if hasPort && (err != nil || port == 0) && !strings.Contains(text, "/") {
 		return Peer{}, fmt.Errorf("peer %.80q has a bad port: use 1 to 65535", text)
 	}
 	ip, err := netip.ParseAddr(host)
-	if err != nil && !isHostName(host) || ip.IsMulticast() || ip.IsUnspecified() {
+	if err != nil && !isHostName(host) || strings.Contains(text, "/") || ip.IsMulticast() || ip.IsUnspecified() {
 		return Peer{}, fmt.Errorf("peer %.80q names no machine: use HOST or HOST:PORT, such as 192.168.1.20", text)
 	}
 	return Peer{host: host, port: uint16(port)}, nil

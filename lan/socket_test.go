@@ -36,6 +36,7 @@ func TestABadConfigNamesItsCause(t *testing.T) {
 		"nonesuch":                     {Interfaces: []string{"nonesuch"}, Conn: onLoopback(t).Conn},
 		"bad port: use 1 to 65535":     {Peers: []string{"127.0.0.1:70000"}},
 		"names no machine":             {Peers: []string{"10.0.0.256"}},
+		"use HOST or HOST:PORT":        {Peers: []string{"http://127.0.0.1"}},
 		"loopback interface's reach":   {Peers: []string{"10.0.0.1"}},
 		fmt.Sprint("UDP port ", taken): {Port: taken},
 	} {
