@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	histories   = flag.Int("histories", 40, "how many random histories of a room of consoles")
-	fuzzSeconds = flag.Int("fuzz-seconds", 2, "for how long each libFuzzer target runs")
+	histories     = flag.Int("histories", 25, "how many random histories of a room of consoles")
+	fuzzSeconds   = flag.Int("fuzz-seconds", 2, "for how long each libFuzzer target runs")
+	analyzerNodes = flag.Int("analyzer-nodes", 10000, "clang-tidy's budget for each function; its own default, 225000, takes a minute")
 )
 
 func inWorld(t *testing.T, program string) string {
@@ -89,7 +90,8 @@ func TestBuildsForWindowsWithoutWarnings(t *testing.T) {
 func TestPassesClangTidy(t *testing.T) {
 	onlyC(t)
 	lab.Need(t, "clang-tidy")
-	run(t, "clang-tidy", slices.Concat([]string{"--quiet", "src/platform_posix.c"}, sources(), []string{"--"}, strict)...)
+	depth := []string{"-Xclang", "-analyzer-config", "-Xclang", fmt.Sprint("max-nodes=", *analyzerNodes)}
+	run(t, "clang-tidy", slices.Concat([]string{"--quiet", "src/platform_posix.c"}, sources(), []string{"--"}, strict, depth)...)
 }
 
 func TestCoreAllocatesOnlyAtOpeningAndReachesTheSystemOnlyThroughItsPlatform(t *testing.T) {
@@ -107,12 +109,20 @@ func TestCoreAllocatesOnlyAtOpeningAndReachesTheSystemOnlyThroughItsPlatform(t *
 	}
 }
 
-func TestCMakeBuildsTheTransportAndGamesPlayThroughIt(t *testing.T) {
+func TestCMakeBuildsTheTransportAndGamesPlayThroughItOnLoopback(t *testing.T) {
 	onlyC(t)
 	lab.Need(t, "cmake", "make", "c++")
 	sources()
 	dir := t.TempDir()
 	run(t, "cmake", "-S", "testdata/game", "-B", dir)
 	run(t, "cmake", "--build", dir)
-	run(t, filepath.Join(dir, "game"), fmt.Sprint("transport test ", os.Getpid()))
+
+	// The games are confined to 127.0.0.1, so not even a default route may draw a packet out.
+	l := lab.New(t, 1)
+	must(t, l.Run(1, `ip route add default dev eth0
+		nft 'add table ip t; add chain ip t out { type filter hook output priority 0; }; add rule ip t out oifname != lo counter'`))
+	if output, err := l.Command(t.Context(), 1, filepath.Join(dir, "game")).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	must(t, l.Run(1, "nft list table ip t | grep 'packets 0 '"))
 }

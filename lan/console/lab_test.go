@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,7 +27,9 @@ func isleLAN(t *testing.T) string {
 	buildingCommand.Lock()
 	defer buildingCommand.Unlock()
 	path := filepath.Join(buildDir, "isle-lan")
-	run(t, "go", "build", "-buildvcs=false", "-o", path, "../../cmd/isle-lan")
+	if _, err := os.Stat(path); err != nil {
+		run(t, "go", "build", "-buildvcs=false", "-o", path, "../../cmd/isle-lan")
+	}
 	return path
 }
 

@@ -53,10 +53,9 @@ void PlayUntil(const std::function<bool()>& done)
 }
 } // namespace
 
-int main(int argc, char** argv)
+int main()
 {
-	CHECK(argc == 2);
-	const char* room = argv[1];
+	const char* room = "den";
 	first.transport.Connect(room);
 	CHECK(!first.transport.IsConnected() && !first.transport.WasDisconnected());
 	PlayUntil([] { return first.transport.IsConnected(); });
