@@ -6,8 +6,12 @@ import (
 	"time"
 )
 
-// writeWait bounds the wait for buffer space, which holds up every link.
-const writeWait = 20 * time.Millisecond
+const (
+	// writeWait bounds the wait for buffer space, which holds up every link.
+	writeWait = 20 * time.Millisecond
+	// readSize takes any datagram, since Windows reports one that does not fit as an error.
+	readSize = 64 << 10
+)
 
 // udpDevice is a UDP socket on any system.
 type udpDevice struct {

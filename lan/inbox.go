@@ -47,6 +47,8 @@ type stateSlot struct {
 
 func (b *inbox) full() bool { return b.bytes >= maxUnread }
 
+func (b *inbox) halfFull() bool { return b.bytes >= maxUnread/2 }
+
 func (b *inbox) put(e *room.Event, now time.Duration) {
 	entry := inboxEntry{
 		kind: e.Kind, flag: e.Guest || e.Mail, channel: e.Channel, reason: e.Reason,

@@ -81,21 +81,34 @@ func (s *Session) read() {
 	}
 }
 
-// supervise logs outside the lock, and releases everything after the end.
+// supervise releases everything after the end. A logger that blocks is left behind.
 func (s *Session) supervise() {
+	const logWait = 50 * time.Millisecond
 	defer close(s.done)
-	for {
-		select {
-		case err := <-s.warnings:
+	logged := make(chan struct{})
+	go func() {
+		defer close(logged)
+		for err := range s.warnings {
 			s.log.Warn(err.Error())
-		case <-s.ended:
-			s.mu.Lock() // the last packets go out before the room is unlocked
-			s.timer.Stop()
-			s.mu.Unlock()
-			_ = s.socket.close() // nothing is left to lose
-			s.background.Wait()
-			return
 		}
+	}()
+	<-s.ended
+	s.mu.Lock() // the last packets go out before the room is unlocked
+	s.timer.Stop()
+	s.mu.Unlock()
+	_ = s.socket.close() // nothing is left to lose
+	s.background.Wait()
+	close(s.warnings)
+	select {
+	case <-logged:
+	case <-time.After(logWait):
+	}
+}
+
+func (s *Session) warn(err error) {
+	select {
+	case s.warnings <- err:
+	default: // a logger that is this far behind has enough to say
 	}
 }
 
@@ -111,10 +124,7 @@ func (o output) Event(e *room.Event) {
 		close(s.ready)
 		signal(s.restated)
 	case room.Warning:
-		select {
-		case s.warnings <- e.Err:
-		default: // a logger that is this far behind has enough to say
-		}
+		s.warn(e.Err)
 	case room.Ended:
 		s.leaveErr = e.Err
 		close(s.ended)

@@ -80,7 +80,7 @@ func parsePeers(texts []string, localOnly bool) ([]Peer, error) {
 		if peers[i], err = ParsePeer(text); err != nil {
 			return nil, err
 		}
-		if localOnly && !peers[i].Local() {
+		if ip, _ := netip.ParseAddr(peers[i].host); localOnly && (!peers[i].Local() || ip.Unmap().Is6()) {
 			return nil, fmt.Errorf("peer %q is out of the loopback interface's reach: use 127.0.0.1, or add another interface", text)
 		}
 	}
@@ -98,7 +98,7 @@ func (s *Session) lookUp(p Peer) {
 			wait = retryAfter
 			if !warned && s.alive.Err() == nil {
 				warned = true
-				s.log.Warn(err.Error())
+				s.warn(err)
 			}
 		}
 		s.lock()

@@ -67,10 +67,13 @@ func (s *Session) Send(to Recipient, channel Channel, data []byte) error {
 }
 
 func (s *Session) send(to Recipient, channel wire.Channel, data []byte) error {
-	switch to {
-	case ToAll:
+	toSelf := to == To(s.id) || to == ToHost && s.toldHost.ID == s.id
+	switch {
+	case toSelf && s.inbox.halfFull() && s.room.Cause() == nil:
+		return ErrBusy // as on a link, and before it overflows
+	case to == ToAll:
 		return s.room.SendAll(s.now, channel, data)
-	case ToHost:
+	case to == ToHost:
 		return s.room.SendMail(s.now, s.toldHost, channel, data)
 	default:
 		return s.room.SendTo(s.now, protocol.MemberID(to), channel, data)

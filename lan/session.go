@@ -42,7 +42,7 @@ type Session struct {
 	overflowed bool
 	playerName string
 	toldHost   room.Host
-	progress   chan struct{} // made by a waiting sender, and closed by the next datagram or tick
+	progress   chan struct{} // made by a waiting sender, and closed by the next datagram, tick or read
 	leaveErr   error
 }
 
@@ -140,6 +140,7 @@ func (s *Session) Poll() (e Event, ok bool) {
 	if term := s.inbox.take(&e, s.start); e.Kind == HostChanged {
 		s.toldHost = room.Host{ID: e.Member, Term: term}
 	}
+	s.wakeSenders()
 	if !s.inbox.empty() {
 		signal(s.readable) // another goroutine may be waiting in Next
 	}

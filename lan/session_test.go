@@ -266,3 +266,34 @@ func TestSilentPeersAndOtherRoomsAreLogged(t *testing.T) {
 		}
 	})
 }
+
+func TestAHostCannotOverflowItselfWithMail(t *testing.T) {
+	inHome(t, func(h *home) {
+		s, data := h.join(lan.Config{}), make([]byte, protocol.MaxMessageBytes)
+		must(h, s.Send(lan.ToHost, 0, data))
+		must(h, s.Send(lan.To(s.ID()), 0, data))
+		expectError(h, s.Send(lan.ToHost, 0, data), lan.ErrBusy)
+		go await(h, s, lan.Message)
+		must(h, s.SendWait(h.Context(), lan.ToHost, 0, data))
+	})
+}
+
+type blockedWriter chan struct{}
+
+func (w blockedWriter) Write(p []byte) (int, error) {
+	<-w
+	return len(p), nil
+}
+
+func TestABlockedLoggerDoesNotHoldUpClose(t *testing.T) {
+	inHome(t, func(h *home) {
+		stderr := make(blockedWriter)
+		defer close(stderr)
+		s := h.join(lan.Config{Peers: []string{"10.0.0.99:1"}, Logger: slog.New(slog.NewTextHandler(stderr, nil))})
+		time.Sleep(time.Minute)
+		start := time.Now()
+		if must(h, s.Close()); time.Since(start) > time.Second {
+			h.Errorf("closing took %v", time.Since(start))
+		}
+	})
+}

@@ -6,16 +6,11 @@ import (
 	"net/netip"
 	"sync/atomic"
 
-	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-const (
-	// socketBuffer takes a large message's burst. The system may grant less.
-	socketBuffer = 2 << 20
-	// readSize is one too many, so that an oversized datagram does not look whole.
-	readSize = wire.MaxDatagram + 1
-)
+// socketBuffer takes a large message's burst. The system may grant less.
+const socketBuffer = 2 << 20
 
 // socket is the session's one UDP socket.
 type socket struct {

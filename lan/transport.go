@@ -20,9 +20,10 @@ type Transport struct {
 	// Config is used by the next Connect.
 	Config Config
 
-	mu      sync.Mutex
-	attempt *attempt
-	players map[protocol.MemberID]bool // those whose JOIN was passed on, and no LEAVE yet
+	mu       sync.Mutex
+	attempt  *attempt
+	released chan struct{}              // closed once the last attempt has no socket
+	players  map[protocol.MemberID]bool // those whose JOIN was passed on, and no LEAVE yet
 }
 
 // attempt is one Connect.
@@ -35,31 +36,46 @@ type attempt struct {
 
 // Connect leaves any room and starts to join the named one.
 func (t *Transport) Connect(room string) {
-	t.Disconnect()
-	ctx, cancel := context.WithCancel(context.Background())
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	a, cfg := &attempt{cancel: cancel}, t.Config
-	t.attempt = a
+	t.disconnect()
+	ctx, cancel := context.WithCancel(context.Background())
+	a, cfg, previous, released := &attempt{cancel: cancel}, t.Config, t.released, make(chan struct{})
+	t.attempt, t.released = a, released
 	go func() {
-		session, err := Join(ctx, room, cfg)
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		a.session, a.err = session, err
-		switch {
-		case err != nil:
-		case ctx.Err() != nil:
-			session.leave(wire.Left, ErrClosed)
-		case a.player.Actor.Valid():
-			_ = session.SetPlayer(a.player) // it is checked, and Err reports an end
+		defer close(released)
+		if previous != nil {
+			<-previous // it may hold the port
+		}
+		if session := t.join(ctx, a, room, cfg); session != nil {
+			<-session.done
 		}
 	}()
+}
+
+func (t *Transport) join(ctx context.Context, a *attempt, room string, cfg Config) *Session {
+	session, err := Join(ctx, room, cfg)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	a.session, a.err = session, err
+	switch {
+	case err != nil:
+	case ctx.Err() != nil:
+		session.leave(wire.Left, ErrClosed)
+	case a.player.Actor.Valid():
+		_ = session.SetPlayer(a.player) // it is checked, and Err reports an end
+	}
+	return session
 }
 
 // Disconnect sends LEAVE at once. If that is lost, it is repeated in the background.
 func (t *Transport) Disconnect() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.disconnect()
+}
+
+func (t *Transport) disconnect() {
 	if a := t.attempt; a != nil {
 		a.cancel()
 		if a.session != nil {

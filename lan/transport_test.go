@@ -91,3 +91,18 @@ func TestTheTransportSaysWhyItCouldNotConnect(t *testing.T) {
 		expectError(h, transport.Err(), lan.ErrFingerprint)
 	})
 }
+
+func TestTheTransportReconnectsOnAFixedPort(t *testing.T) {
+	free := join(t, "den", onLoopback(t))
+	must(t, free.Close())
+	transport := &lan.Transport{Config: lan.Config{Interfaces: loopback(t), NoDiscovery: true, Port: free.Port()}}
+	defer transport.Disconnect()
+	for _, room := range []string{"den", "attic"} {
+		transport.Connect(room)
+		for deadline := time.Now().Add(time.Minute); !transport.IsConnected(); time.Sleep(time.Millisecond) {
+			if err := transport.Err(); err != nil || time.Now().After(deadline) {
+				t.Fatalf("not connected to %s: %v", room, err)
+			}
+		}
+	}
+}

@@ -301,3 +301,18 @@ func TestAReceiverRefuses(t *testing.T) {
 		}
 	}
 }
+
+func TestAFloodOfStatesSurvivesAnOutage(t *testing.T) {
+	p := newPair(t, wired, 1)
+	p.play(5)
+	p.a.path.Set(lossy(1))
+	for range 2 * maxPacketJump {
+		p.a.offer()
+		p.run(50 * time.Microsecond)
+	}
+	p.a.path.Set(wired)
+	p.run(time.Second)
+	if newest := p.b.states[len(p.b.states)-1]; newest != p.a.stamp {
+		t.Errorf("the newest state is %v, not %v", newest, p.a.stamp)
+	}
+}

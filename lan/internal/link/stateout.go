@@ -42,8 +42,12 @@ func (s *stateSender) acknowledge(stamp wire.Stamp) {
 // repairing reports whether resending a lost state would help: the link loses
 // packets, but not because it is full or dead.
 func (l *Link) repairing(now time.Duration) bool {
-	return l.cfg.Repair && now < l.lossyUntil && !l.congested() && now-l.heardAt < 2*idleInterval
+	return l.cfg.Repair && now < l.lossyUntil && !l.congested() && now-l.heardAt < 2*idleInterval && !l.farAhead()
 }
+
+// farAhead holds states back in an outage, before their packet numbers run out
+// of the range that the other end accepts.
+func (l *Link) farAhead() bool { return l.sent.count-l.sent.answered >= maxPacketJump/2 }
 
 func (l *Link) repairAt(now time.Duration) time.Duration {
 	s := &l.stateOut
@@ -64,6 +68,8 @@ func (l *Link) onNudge(now time.Duration, f wire.Frame) {
 func (l *Link) writeState(now time.Duration, b *wire.Builder, record *sentPacket) {
 	s := &l.stateOut
 	switch {
+	case l.farAhead():
+		return
 	case s.unsent:
 		s.nextAt = now + s.cadence.gap
 	case s.nudged || l.repairAt(now) <= now:

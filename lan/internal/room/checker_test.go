@@ -244,8 +244,8 @@ func (n *node) onMessage(v *view, sender *node, e *Event) {
 // checkWhole holds once nothing more from sender is under way.
 func (n *node) checkWhole(sender *node) {
 	streams := sender.view(n.id).sent
-	if len(streams) == 0 {
-		return
+	if !sender.view(n.id).present {
+		return // it never saw n arrive on this link, and sent nothing
 	}
 	last := streams[len(streams)-1]
 	if reading := n.view(sender.id).reading; reading != nil && reading != last {

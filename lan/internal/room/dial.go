@@ -20,7 +20,8 @@ type dial struct {
 	tries     int
 	relayTurn int
 
-	lost bool // the member was in the room
+	lost    bool  // the member was in the room
+	onlyFor *peer // the link whose STATUS is the one reason for it
 
 	startedAt, triedAt, advertisedAt time.Duration
 	hopeUntil, expiresAt             time.Duration
@@ -83,9 +84,22 @@ func (r *Room) dial(id protocol.MemberID, addrs ...netip.AddrPort) *dial {
 	if d.addrs.add(addrs...) {
 		d.tries = min(d.tries, 1)
 	}
-	d.expiresAt = max(d.expiresAt, r.now+dialTime)
+	d.expiresAt, d.onlyFor = max(d.expiresAt, r.now+dialTime), nil
 	r.dialsDue = true
 	return d
+}
+
+// dialChoice dials the member that p follows. Each link gets one such dial at a
+// time, so that it cannot fill the table.
+func (r *Room) dialChoice(p *peer, addr netip.AddrPort) {
+	if old := r.dialWhere(func(d *dial) bool { return d.onlyFor == p && d.id != p.choice }); old != nil {
+		r.removeDial(old)
+	}
+	known := r.findDial(p.choice)
+	fresh := known == nil || known.onlyFor == p
+	if d := r.dial(p.choice, p.reachable(addr)); d != nil && fresh {
+		d.onlyFor = p
+	}
 }
 
 // redial keeps looking for a member whose link broke, which is what heals a split.

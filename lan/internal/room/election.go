@@ -1,6 +1,7 @@
 package room
 
 import (
+	"net/netip"
 	"slices"
 	"time"
 
@@ -90,7 +91,7 @@ func (r *Room) onElectionControl(p *peer, c wire.Control) {
 			p.deposedAt = r.now
 		}
 		p.choice, p.toldFull = c.Status.Choice, false
-		r.dial(p.choice, p.reachable(c.Status.Addr))
+		r.dialChoice(p, c.Status.Addr)
 	case wire.ControlRoster:
 		p.choice, p.roster, p.rosterAt = p.id, c.Roster, r.now
 	case wire.ControlYield:
@@ -191,6 +192,8 @@ func (r *Room) stand() wire.Control {
 	for i, seat := range r.roster.Seats {
 		if p := r.byID[seat.ID]; p != nil {
 			r.roster.Seats[i].Addr = p.addrs.first()
+		} else if seat.ID == r.cfg.ID {
+			r.roster.Seats[i].Addr = netip.AddrPort{}
 		}
 	}
 	return wire.Control{Kind: wire.ControlRoster, Roster: r.roster}

@@ -9,20 +9,25 @@ import (
 
 // follow keeps this member's seat, or looks for one. It may make it host.
 func (r *Room) follow() {
-	if r.takeSeat() {
-		return
+	// A new choice may have sent its roster already, and that may name another.
+	// Rosters that name each other would lead round for ever.
+	const maxSteps = 4
+	for range maxSteps {
+		if r.takeSeat() {
+			return
+		}
+		if r.seated {
+			r.seated, r.patientSince = false, r.now
+		}
+		before := r.choice
+		if !r.followLine() {
+			r.lookAround()
+		}
+		if r.choice == before || r.hosting() || r.phase >= leaving {
+			return
+		}
 	}
-	if r.seated {
-		r.seated, r.patientSince = false, r.now
-	}
-	before := r.choice
-	if !r.followLine() {
-		r.lookAround()
-	}
-	// The new choice may have sent its roster already.
-	if r.choice != before && !r.hosting() && r.phase < leaving {
-		r.follow()
-	}
+	r.waiting(r.now + deadlockTime)
 }
 
 // takeSeat adopts the roster of our choice if it has this member, and reports

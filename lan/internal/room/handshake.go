@@ -27,8 +27,8 @@ func (r *Room) onHello(from path, s wire.Signal) (used bool) {
 		r.refuse(from, h.Key, wire.RefusedFingerprint)
 		return false
 	}
-	if p := r.byID[h.From]; p != nil && p.hello.Key == h.Key {
-		return true
+	if p := r.byID[h.From]; p != nil && (p.hello.Key == h.Key || r.defend(p, from)) {
+		return p.hello.Key == h.Key
 	}
 	d := r.findDial(h.From)
 	if h.Echo != 0 {
@@ -44,11 +44,27 @@ func (r *Room) onHello(from path, s wire.Signal) (used bool) {
 	return true
 }
 
+// defend keeps a link that works against a HELLO from somewhere else, since ids
+// are no secret. If the member really has started anew, the ping finds that out.
+func (r *Room) defend(p *peer, from path) (kept bool) {
+	waitingSince := p.link.WaitingSince()
+	if !p.arrived || from == p.path || r.now-waitingSince >= detourAfter {
+		return false
+	}
+	if waitingSince == never && r.now >= p.challengedAt+challengePace {
+		p.challengedAt = r.now
+		p.link.Ping()
+		r.touch(p)
+	}
+	return true
+}
+
 func (r *Room) openLink(d *dial, h wire.Hello, from path) (opened bool) {
 	r.removeDial(d)
 	if old := r.byID[d.id]; old != nil {
 		d.addrs.add(old.addrs...)
-		r.onClose(old, wire.Broken)
+		r.dropLink(old, wire.Broken, wire.Broken)
+		r.doubt(old)
 		r.removeDial(r.findDial(d.id))
 	}
 	if len(r.peers) == maxLinks && !r.dropStranger() {

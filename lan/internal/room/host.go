@@ -101,7 +101,7 @@ func (r *Room) admit(p *peer) {
 	switch {
 	case r.seat(wire.Seat{ID: p.id, Guest: p.hello.Guest}):
 		p.toldVersion = 0 // it is waiting, so it does not wait for the pace
-	case !p.toldFull:
+	case !p.toldFull && len(r.reserved) == 0: // a reserved seat may yet come free
 		p.toldFull = true
 		r.tell(p, wire.Control{Kind: wire.ControlFull, MaxMembers: r.roster.MaxMembers})
 	}

@@ -104,7 +104,7 @@ func (r *Room) onClose(p *peer, why wire.Reason) {
 		why = wire.Broken // only a LEAVE shows that the stream is whole
 	}
 	r.dropLink(p, why, why)
-	if p.arrived {
-		r.doubt()
+	if why == wire.Timeout {
+		r.doubt(p)
 	}
 }

@@ -74,8 +74,8 @@ func (r *Room) restartCount() {
 
 // doubt starts when a member gives up on its host. The host may have slept with
 // its clock stopped, so it makes no claim until another member answers.
-func (r *Room) doubt() {
-	if r.hosting() && !r.inDoubt {
+func (r *Room) doubt(quitter *peer) {
+	if quitter.arrived && r.hosting() && !r.inDoubt {
 		r.inDoubt, r.doubtSince = true, r.now
 		for _, p := range r.peers {
 			p.link.Ping()

@@ -76,7 +76,7 @@ func (r *Room) serve(p *peer) {
 	case r.now >= p.expiresAt():
 		r.endLink(p, wire.Timeout)
 		return
-	case p.link.Backlog() > maxBacklog:
+	case p.link.Backlog() > maxBacklog || r.now >= p.jammedAt():
 		r.endLink(p, wire.Broken)
 		return
 	}
@@ -89,7 +89,7 @@ func (r *Room) serve(p *peer) {
 		}
 		r.transmit(p.path, datagram)
 	}
-	p.deadline = min(p.link.Deadline(r.now), p.expiresAt(), r.searchPaths(p))
+	p.deadline = min(p.link.Deadline(r.now), p.expiresAt(), p.jammedAt(), r.searchPaths(p))
 	r.deadline = min(r.deadline, p.deadline)
 }
 
@@ -102,6 +102,12 @@ func (p *peer) expiresAt() time.Duration {
 	default:
 		return p.link.ExpiresAt()
 	}
+}
+
+// jammedAt ends a stream that does not move although acks do, as on a path that
+// drops only large datagrams.
+func (p *peer) jammedAt() time.Duration {
+	return min(p.link.StuckAt(), never-jamTime) + jamTime
 }
 
 func (r *Room) queue(p *peer, t wire.FrameType, entry []byte) {

@@ -314,3 +314,59 @@ func TestAMessageTooLargeForOneGoesToNobody(t *testing.T) {
 	w.run(time.Second)
 	w.checkSettled(w.running()) // the checker fails on a message that was not recorded as sent
 }
+
+func TestAStreamThatCannotMoveBreaksItsLink(t *testing.T) {
+	w := newWorld(t, 1)
+	nodes := w.gather(2)
+	w.largest = 1000
+	nodes[1].must(nodes[1].send(toAll, 5000))
+	w.run(10 * time.Second)
+	w.checkSettled(nodes)
+	if got := nodes[0].view(nodes[1].id).reasons; !slices.Equal(got, []wire.Reason{wire.Broken}) {
+		t.Errorf("reasons %v", got)
+	}
+}
+
+func TestAnUnfinishedLeaveDoesNotCostTheHostItsService(t *testing.T) {
+	eachSeed(t, func(w *world) {
+		nodes := w.gather(2)
+		w.run(time.Minute)
+		late := w.start()
+		late.side = 1
+		w.run(2 * time.Second)
+		w.largest = 1000
+		nodes[1].must(nodes[1].send(toAll, 5000))
+		nodes[1].leave()
+		w.run(time.Second)
+		w.heal()
+		w.run(3 * time.Second)
+		w.expectOrder(nodes[0], late)
+	})
+}
+
+func TestACrashedMembersSeatGoesToALiveOneInAMerge(t *testing.T) {
+	eachSeed(t, func(w *world) {
+		old := w.gather(2, func(c *Config) { c.MaxMembers = 4 })
+		old[0].side, old[1].side = 1, 1
+		w.run(2 * time.Second)
+		young := w.gather(3)
+		young[1].crash()
+		w.heal()
+		w.run(7 * time.Second)
+		w.expectOrder(old[0], old[1], young[0], young[2])
+	})
+}
+
+func TestARefusalIsReportedAfterSilenceWas(t *testing.T) {
+	w := newWorld(t, 1)
+	w.noDiscovery = true
+	first, addr := w.start(), w.newAddress()
+	first.seed(addr)
+	w.run(time.Minute)
+	w.tap = func(_ *node, _ netip.AddrPort, datagram []byte) { datagram[len("ISL")]++ }
+	w.start().addr = addr
+	w.run(time.Minute)
+	if len(first.warnings) != 2 || !errors.Is(first.warnings[1], ErrVersion) {
+		t.Errorf("warnings: %v", first.warnings)
+	}
+}

@@ -19,7 +19,8 @@ type seed struct {
 	tries    int
 	nextAt   time.Duration
 	answerBy time.Duration
-	reported bool
+	// Its silence is reported once, and so is an answer that does not let us in.
+	silent, reported bool
 }
 
 // AddSeed makes the room look for a member at addr. A guess is one of several
@@ -54,8 +55,8 @@ func (r *Room) tickSeeds() {
 		s.tries++
 		s.nextAt = r.now + backOff(newcomerRetry, s.tries)
 		r.due(s.nextAt)
-		if r.now >= s.answerBy && !s.reported && !r.hostAnswered(s.addr.Addr()) {
-			s.reported = true
+		if r.now >= s.answerBy && !s.silent && !s.reported && !r.hostAnswered(s.addr.Addr()) {
+			s.silent = true
 			r.emit(Event{Kind: Warning, Err: UnreachableError(s.addr)})
 		}
 	}

@@ -30,6 +30,8 @@ type world struct {
 	cuts       map[[2]*node]bool
 	// tap sees every datagram sent, also to addresses that no node has.
 	tap func(from *node, to netip.AddrPort, datagram []byte)
+	// largest, if set, is the size above which datagrams vanish.
+	largest int
 	// noDiscovery leaves the nodes to their seeds.
 	noDiscovery bool
 	addresses   uint32
@@ -218,7 +220,7 @@ func (n *node) Send(to netip.AddrPort, datagram []byte) {
 		w.tap(n, to, datagram)
 	}
 	i := slices.IndexFunc(w.nodes, func(m *node) bool { return m.addr == to })
-	if i < 0 || !w.hears(n, w.nodes[i]) {
+	if i < 0 || !w.hears(n, w.nodes[i]) || w.largest > 0 && len(datagram) > w.largest {
 		return
 	}
 	pair, from, kept := [2]*node{n, w.nodes[i]}, n.addr, bytes.Clone(datagram)

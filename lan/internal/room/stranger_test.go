@@ -109,6 +109,46 @@ func TestMadeUpAdvertisementsFillOnlyTheirTable(t *testing.T) {
 	w.expectOrder(target, late)
 }
 
+func TestAStrangerCannotTakeOverAMembersLink(t *testing.T) {
+	w := newWorld(t, 1)
+	nodes, from := w.gather(2), w.strangerAddress()
+	hello := wire.Hello{Key: 1, From: nodes[1].id, To: nodes[0].id, Window: 1, Room: "den"}
+	w.tap = func(_ *node, to netip.AddrPort, datagram []byte) {
+		if s, err := wire.ParseSignal(datagram); err == nil && to == from {
+			hello.Echo = s.Key
+		}
+	}
+	for range 1000 {
+		nodes[0].receive(from, hello.Append(nil))
+		w.run(10 * time.Millisecond)
+	}
+	if reasons := nodes[0].view(nodes[1].id).reasons; len(reasons) > 0 {
+		t.Errorf("the member left with %v", reasons)
+	}
+}
+
+func TestALinkGetsOneDialForItsChoice(t *testing.T) {
+	r := linkedRoom(false)
+	for id := range protocol.MemberID(100) {
+		status := wire.Status{Choice: 100 + id, Addr: netip.MustParseAddrPort("10.0.0.9:9")}
+		r.byID[2].Entry(wire.FrameControl, wire.Control{Kind: wire.ControlStatus, Status: status}.Append(nil))
+	}
+	if len(r.dials) != 1 || r.dials[0].id != 199 {
+		t.Errorf("%d dials", len(r.dials))
+	}
+}
+
+// linkedRoom is member 1 with fresh links to 2 and to the guest 3.
+func linkedRoom(guest bool) *Room {
+	random := uint64(0)
+	r := New(Config{ID: 1, Name: "den", Guest: guest, MaxMembers: 4, Random: func() uint64 { random++; return random }}, discard{}, 0)
+	for id := range protocol.MemberID(2) {
+		hello := wire.Hello{Key: 1, From: id + 2, Guest: id == 1, Window: link.Window}
+		r.openLink(r.newDial(hello.From), hello, path{})
+	}
+	return r
+}
+
 // discard is an Output for a room that is fed nonsense, which the checker would refuse.
 type discard struct{}
 
@@ -118,25 +158,28 @@ func (discard) Event(*Event)                {}
 // FuzzStream gives a room whatever controls two linked members may send. It must
 // neither panic nor loop, and must keep asking for ticks in the future.
 func FuzzStream(f *testing.F) {
-	seats := []wire.Seat{{ID: 2}, {ID: 1}, {ID: 3, Guest: true}}
+	roster := func(ids ...protocol.MemberID) wire.Control {
+		c := wire.Control{Kind: wire.ControlRoster, Roster: &wire.Roster{MaxMembers: 4}}
+		for _, id := range ids {
+			c.Roster.Seats = append(c.Roster.Seats, wire.Seat{ID: id})
+		}
+		return c
+	}
+	// Members 2 and 3 take turns to send.
 	for _, controls := range [][]wire.Control{
-		{{Kind: wire.ControlRoster, Roster: &wire.Roster{MaxMembers: 4, Seats: seats}}, {Kind: wire.ControlArrive}, {Kind: wire.ControlLeave}},
+		{roster(2, 1, 3), {Kind: wire.ControlArrive}, {Kind: wire.ControlArrive}, roster(3), {Kind: wire.ControlLeave}},
 		{{Kind: wire.ControlStatus, Status: wire.Status{Choice: 1}}, {Kind: wire.ControlYield}, {Kind: wire.ControlFull}},
+		{roster(2), roster(2, 3, 1), roster(3, 2, 1)}, // each names the other as host
 	} {
 		var script []byte
-		for _, c := range controls {
+		for i, c := range controls {
 			entry := c.Append(nil)
-			script = append(append(script, 0, byte(len(entry))), entry...)
+			script = append(append(script, byte(i%2), byte(len(entry))), entry...)
 		}
 		f.Add(script, true)
 	}
 	f.Fuzz(func(t *testing.T, script []byte, guest bool) {
-		random := uint64(0)
-		r := New(Config{ID: 1, Name: "den", Guest: guest, MaxMembers: 4, Random: func() uint64 { random++; return random }}, discard{}, 0)
-		for id := range protocol.MemberID(2) {
-			hello := wire.Hello{Key: 1, From: id + 2, Guest: id == 1, Window: link.Window}
-			r.openLink(r.newDial(hello.From), hello, path{})
-		}
+		r := linkedRoom(guest)
 		for now := time.Duration(0); len(script) > 2 && r.phase != ended; {
 			choice, size := script[0], min(int(script[1]), len(script)-2)
 			now += time.Duration(choice>>1) * 4 * time.Millisecond

@@ -39,6 +39,8 @@ const (
 	unheardTime = 2 * time.Second
 	// strangerTime ends a link whose member never arrives.
 	strangerTime = 15 * time.Second
+	// jamTime is longer than the time-out, so that a dead link ends as that.
+	jamTime = 7 * time.Second
 	// lingerTime is how long an ended link still answers with CLOSE.
 	lingerTime = 10 * time.Second
 
