@@ -186,9 +186,14 @@ static void a_host_that_was_not_polled_rejoins_behind_its_successor(void)
 		reset_world(below(1000));
 		start_room(3, 16);
 		run_for(20000);
-		consoles[0].next_poll = sim_now + 8000;
-		consoles[0].machine.clock_offset -= clock_stops * 8000;
-		run_for(8100);
+		/* So long that nobody answers its old links with CLOSE any more. */
+		consoles[0].next_poll = sim_now + 17000;
+		consoles[0].machine.clock_offset -= clock_stops * 17000;
+		cut(0, 1);
+		cut(0, 2);
+		run_for(17000);
+		heal();
+		run_for(3000);
 		CHECK(becomes_whole(3, 3000) && consoles[0].host == consoles[1].id && consoles[2].hosts == 2);
 	}
 }
