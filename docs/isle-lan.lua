@@ -386,8 +386,21 @@ local function frame(r)
 	return last
 end
 
+-- A packet's token is sent XOR its length. Lua 5.2 has no operator for that.
+local function unmix(token, length)
+	local place = 1
+	while length > 0 do
+		if length % 2 == 1 then token = token + (math.floor(token / place) % 2 == 1 and -place or place) end
+		length, place = math.floor(length / 2), place * 2
+	end
+	return token
+end
+
 local function packet(r)
-	r.token = r:number("token", 3)
+	local length = r:left()
+	local bytes = r:take(3)
+	r.token = unmix(bytes:le_uint(), length)
+	r.tree:add(f.token, bytes, r.token)
 	r:number("number", 3)
 	while not frame(r) do r:say("|") end
 end
@@ -410,7 +423,7 @@ end
 
 function signals.HELLO(r)
 	need(SIGNAL_HEADER + r:left() >= REQUEST_SIZE, "under 128 bytes")
-	need(r.token ~= 0 and r.token ~= MAGIC_TOKEN, "invalid token")
+	need(r.token ~= 0 and math.floor(r.token / 2048) ~= math.floor(MAGIC_TOKEN / 2048), "invalid token")
 	r:number("echo", 6)
 	local from = r:id("from")
 	local to = r:id("to")
@@ -493,7 +506,7 @@ local function heuristic(tvb, pinfo, root)
 	local token = tvb(0, 3):le_uint()
 	if token == MAGIC_TOKEN and tvb:len() > SIGNAL_HEADER and signal_names[tvb(4, 1):uint()] then
 		pinfo.conversation = isle
-	elseif (known_tokens[token] or math.huge) > pinfo.number then
+	elseif (known_tokens[unmix(token, tvb:len())] or math.huge) > pinfo.number then
 		return false
 	end
 	return isle.dissector(tvb, pinfo, root) > 0

@@ -76,9 +76,10 @@ void isl_room_tick(isl_room *room)
 	EACH_PEER(peer, room) {
 		if (!peer->linked)
 			continue;
-		if (isl_link_timed_out(&peer->link, room->now)) {
+		bool stranger = !peer->contact.arrived && room->now - peer->link.opened_at >= ARRIVAL_TIMEOUT;
+		if (isl_link_timed_out(&peer->link, room->now) || stranger) {
 			isl_close_link(room, peer, ISL_TIMED_OUT);
-		} else if (peer->link.failed || (!peer->contact.arrived && room->now - peer->link.opened_at >= ARRIVAL_TIMEOUT)) {
+		} else if (peer->link.failed || isl_link_stuck(&peer->link, room->now) >= JAMMED) {
 			isl_close_link(room, peer, ISL_BROKEN);
 		} else {
 			isl_link_tick(&peer->link, room->now);
@@ -96,7 +97,7 @@ static void on_close(isl_room *room, isl_peer *peer, isl_reason reason)
 {
 	bool had_arrived = peer->contact.arrived;
 	isl_end_link(room, peer, reason == ISL_LEFT && room->phase != ISL_LEAVING ? ISL_BROKEN : reason);
-	if (had_arrived)
+	if (had_arrived && reason == ISL_TIMED_OUT)
 		isl_doubt(room);
 	isl_review(room);
 }

@@ -117,13 +117,21 @@ static void seat_groups(isl_room *room)
 	}
 }
 
+static bool seat_may_come_free(const isl_room *room)
+{
+	EACH_PEER(peer, room)
+		if (peer->seat_amiss_since && isl_find_seat(&room->roster, peer->id) >= 0)
+			return true;
+	return false;
+}
+
 static void seat_newcomers(isl_room *room)
 {
 	EACH_PEER(peer, room) {
 		if (!asks_me(room, peer) || isl_find_seat(&room->roster, peer->id) >= 0 || in_a_rivals_roster(room, peer->id))
 			continue;
 		add_seat(room, (isl_seat){peer->id, peer->addresses[0], peer->contact.guest});
-		if (isl_find_seat(&room->roster, peer->id) < 0 && !peer->contact.full_sent) {
+		if (isl_find_seat(&room->roster, peer->id) < 0 && !peer->contact.full_sent && !seat_may_come_free(room)) {
 			isl_announce(room); /* it must know that it has no seat before it believes FULL */
 			isl_queue_control(room, peer, (isl_control){.kind = ISL_FULL, .number = room->roster.max_members});
 			peer->contact.full_sent = true;

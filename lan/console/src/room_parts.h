@@ -40,6 +40,7 @@ enum {
 	DOUBT = 500,
 	/* Sending and leaving. */
 	STUCK = 500,
+	JAMMED = 7000,
 	LEAVE_CARRIERS = 450,
 	LEAVE_TIMEOUT = 900
 };

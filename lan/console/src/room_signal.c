@@ -61,6 +61,18 @@ static void open_link(isl_room *room, isl_peer *peer, isl_path from, const isl_s
 
 static bool in_my_room(const isl_room *room, const isl_signal *signal) { return strcmp(signal->room.text, room->name.text) == 0; }
 
+/* Keeps a link that works against a HELLO from somewhere else, since ids are no secret.
+ * If the member really has started anew, the ping finds that out. */
+static bool defend(const isl_room *room, isl_peer *peer, isl_path from)
+{
+	const isl_path *path = &peer->contact.path;
+	bool same_path = from.via == path->via && (from.via || isl_same_address(from.address, path->address));
+	if (!peer->contact.arrived || same_path || isl_link_overdue(&peer->link, room->now) >= DETOURS_OVERDUE)
+		return false;
+	peer->link.ping_due = peer->link.ping_due || !peer->link.waiting_since;
+	return true;
+}
+
 static void on_hello(isl_room *room, isl_path from, const isl_signal *hello)
 {
 	if (hello->to != room->id || !in_my_room(room, hello))
@@ -70,7 +82,7 @@ static void on_hello(isl_room *room, isl_path from, const isl_signal *hello)
 		return;
 	}
 	isl_peer *peer = isl_find_peer(room, hello->from);
-	if (peer && peer->linked && peer->link.their_key == hello->key)
+	if (peer && peer->linked && (peer->link.their_key == hello->key || defend(room, peer, from)))
 		return;
 	if (hello->echo != 0) {
 		if (peer && has_key(room, peer) && hello->echo == peer->key && room->now >= peer->left_until)

@@ -23,7 +23,8 @@ typedef uint64_t isl_key;
 
 static inline uint32_t isl_token(isl_key key) { return (uint32_t)key & 0xFFFFFFU; }
 static inline uint32_t isl_first_number(isl_key key) { return (uint32_t)(key >> 24); }
-static inline bool isl_valid_key(isl_key key) { return isl_token(key) != 0 && isl_token(key) != ISL_MAGIC; }
+/* No length, which has 11 bits, may turn the token into the magic. */
+static inline bool isl_valid_key(isl_key key) { return isl_token(key) != 0 && isl_token(key) >> 11 != ISL_MAGIC >> 11; }
 
 typedef enum { ISL_NO_REASON, ISL_LEFT, ISL_TIMED_OUT, ISL_OVERFLOW, ISL_ROOM_FULL, ISL_BROKEN } isl_reason;
 

@@ -55,7 +55,7 @@ bool isl_parse_packet(isl_bytes datagram, isl_packet *packet)
 {
 	isl_frame frame;
 	isl_reader r = isl_read(datagram);
-	packet->token = (uint32_t)isl_get(&r, 3);
+	packet->token = (uint32_t)(isl_get(&r, 3) ^ datagram.size);
 	packet->number = (uint32_t)isl_get(&r, 3);
 	packet->frames = r;
 	if (r.left == 0 || datagram.size > ISL_MAX_DATAGRAM)
@@ -100,5 +100,8 @@ isl_bytes isl_end_packet(isl_packet_writer *p)
 	*head |= LAST;
 	p->w.size -= LENGTH_SIZE;
 	memmove(head + 1, head + 1 + LENGTH_SIZE, p->w.size - p->last_frame - 1);
+	/* With the length in its token, a packet that was cut short belongs to no link. */
+	p->w.data[0] ^= (uint8_t)p->w.size;
+	p->w.data[1] ^= (uint8_t)(p->w.size >> 8);
 	return isl_written(&p->w);
 }

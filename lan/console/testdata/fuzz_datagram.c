@@ -33,7 +33,8 @@ static void receive_frames(size_t link, isl_bytes frames)
 {
 	uint8_t buffer[ISL_MAX_DATAGRAM + 1];
 	const isl_link *l = &room.peers[link].link;
-	isl_writer w = isl_begin_packet(isl_write(buffer, sizeof buffer), isl_token(l->own_key), l->largest + 1).w;
+	uint32_t size = (uint32_t)(ISL_PACKET_HEADER + frames.size);
+	isl_writer w = isl_begin_packet(isl_write(buffer, sizeof buffer), isl_token(l->own_key) ^ size, l->largest + 1).w;
 	isl_put_bytes(&w, frames);
 	isl_room_receive(&room, address_of(link), isl_written(&w));
 }

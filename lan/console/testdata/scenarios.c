@@ -249,17 +249,38 @@ static void broadcast_or_multicast_or_one_address_is_enough(void)
 	CHECK(becomes_whole(4, 1000) && consoles[3].host == consoles[0].id && consoles[3].hosts == 1);
 }
 
-static void a_flood_of_strangers_gets_little_and_keeps_nobody_out(void)
+static void stranger_sends(uint8_t kind, isl_id from)
 {
 	uint8_t buffer[ISL_PADDED_SIGNAL];
+	isl_writer w = isl_write(buffer, sizeof buffer);
+	isl_signal signal = {.version = ISL_VERSION, .kind = kind, .key = 1, .from = from, .to = consoles[0].id, .room = {"den"}, .window = 1};
+	isl_put_signal(&w, &signal);
+	sim_deliver(&consoles[0].machine, ISL_FIRST_PORT, (isl_address){0xAC100001, 1}, isl_written(&w));
+}
+
+static void a_stranger_with_a_members_id_gets_no_key(void)
+{
+	start_room(2, 16);
+	for (int i = 0; i < 300; i++, run_for(10))
+		stranger_sends(ISL_HELLO, consoles[1].id);
+	CHECK(net.bytes_to_stranger == 0);
+	check_nobody_left(2);
+}
+
+static void a_stream_that_cannot_move_breaks_its_link(void)
+{
+	start_room(2, 16);
+	net.largest = 1000;
+	CHECK(send_numbered(1, 4112) == ISLE_LAN_OK);
+	run_for(8000);
+	CHECK(consoles[0].leaves == 1 && consoles[1].leaves == 1 && becomes_whole(2, 3000));
+}
+
+static void a_flood_of_strangers_gets_little_and_keeps_nobody_out(void)
+{
 	start_room(2, 16);
 	for (int i = 0; i < 3000; i++, run_for(1)) {
-		isl_writer w = isl_write(buffer, sizeof buffer);
-		isl_signal signal = {.version = ISL_VERSION, .kind = i % 4 ? ISL_HELLO : ISL_PROBE, .key = 1, .room = {"den"}, .window = 1};
-		signal.from = 1 + (isl_id)i;
-		signal.to = consoles[0].id;
-		isl_put_signal(&w, &signal);
-		sim_deliver(&consoles[0].machine, ISL_FIRST_PORT, (isl_address){0xAC100001, 1}, isl_written(&w));
+		stranger_sends(i % 4 ? ISL_HELLO : ISL_PROBE, 1 + (isl_id)i);
 		if (i == 1000)
 			start(2, 16);
 	}
@@ -301,6 +322,8 @@ static const struct {
 	SCENARIO(members_that_are_cut_off_take_a_detour_and_come_back),
 	SCENARIO(a_new_address_loses_nothing),
 	SCENARIO(broadcast_or_multicast_or_one_address_is_enough),
+	SCENARIO(a_stranger_with_a_members_id_gets_no_key),
+	SCENARIO(a_stream_that_cannot_move_breaks_its_link),
 	SCENARIO(a_flood_of_strangers_gets_little_and_keeps_nobody_out),
 	SCENARIO(a_still_room_is_quiet_and_stays_whole),
 };

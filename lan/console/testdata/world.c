@@ -42,6 +42,8 @@ void sim_transmit(isl_address from, isl_address to, isl_bytes datagram)
 	bool everyone = to.ip == UINT32_MAX ? !net.no_broadcast : to.ip >> 28 == 14 && !net.no_multicast;
 	net.datagrams++;
 	net.bytes_to_stranger += to.ip >> 24 == 172 ? datagram.size : 0;
+	if (net.largest && datagram.size > net.largest)
+		return;
 	for (int n = 0; n < MAX_CONSOLES; n++) {
 		bool reached = everyone || (consoles[n].machine.ip == to.ip && !net.no_unicast);
 		if (!consoles[n].lan || !reached || net.cut[current][n] || below(100) < net.loss)

@@ -35,6 +35,7 @@ typedef struct {
 
 typedef struct {
 	unsigned loss, duplication, reordering; /* percentages */
+	size_t largest;                         /* if not 0, longer datagrams vanish */
 	bool no_unicast, no_multicast, no_broadcast;
 	bool cut[MAX_CONSOLES][MAX_CONSOLES];
 	uint64_t datagrams, bytes_to_stranger;

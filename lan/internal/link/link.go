@@ -229,6 +229,9 @@ func (l *Link) finish(now time.Duration, b *wire.Builder) []byte {
 func (l *Link) pingAt() time.Duration {
 	if l.sent.waitingSince != Never {
 		waited := l.sent.askedAt - l.sent.waitingSince
+		if waited > alarmAfter {
+			return l.sent.askedAt + l.ceiling()/2
+		}
 		return l.sent.askedAt + max(2*l.timeout(), min(max(waited/2, pingRetry), l.ceiling()))
 	}
 	return min(l.sentAt+idleInterval, l.sent.askedAt+pingInterval)

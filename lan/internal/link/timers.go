@@ -51,6 +51,8 @@ const (
 	pingInterval = 1500 * time.Millisecond
 	// pingRetry is the least wait before asking again for an ack that is owed.
 	pingRetry = 25 * time.Millisecond
+	// alarmAfter is when an owed ack is asked for often, however slow the link.
+	alarmAfter = 2 * time.Second
 	// stallTime without progress marks a stream as stuck rather than slow.
 	stallTime = 250 * time.Millisecond
 

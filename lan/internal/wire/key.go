@@ -31,4 +31,7 @@ func (k Key) FirstPacket() PacketNumber { return PacketNumber(k >> 24 & mask24) 
 func (k Key) FirstSegment() SegmentNumber { return SegmentNumber(k.FirstPacket()) }
 
 // Valid reports whether packets with this key can be told from signals.
-func (k Key) Valid() bool { return k.Token() != 0 && k.Token() != magicToken }
+func (k Key) Valid() bool {
+	const lengthBits = 11
+	return k.Token() != 0 && k.Token()>>lengthBits != magicToken>>lengthBits
+}

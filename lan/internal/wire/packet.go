@@ -59,7 +59,7 @@ func ParsePacket(datagram []byte) (Packet, error) {
 		}
 		frames = rest
 	}
-	return Packet{Token: header.Token(), Number: header.FirstPacket(), frames: r.rest}, nil
+	return Packet{Token: header.Token() ^ Token(len(datagram)), Number: header.FirstPacket(), frames: r.rest}, nil
 }
 
 // Next takes the next frame off p.
@@ -86,13 +86,14 @@ func cutFrame(b []byte) (frame Frame, rest []byte, ok bool) {
 
 // Builder writes one packet into a buffer.
 type Builder struct {
+	token Token
 	bytes []byte
 	last  int // where the last frame starts; 0 before the first
 }
 
 // NewBuilder starts a packet in buf, which should hold MaxDatagram bytes.
 func NewBuilder(buf []byte, token Token, number PacketNumber) Builder {
-	return Builder{bytes: appendKey(buf[:0], Key(token)|Key(number)<<24)}
+	return Builder{token: token, bytes: appendKey(buf[:0], Key(token)|Key(number)<<24)}
 }
 
 // Bytes returns the datagram, or nil while it has no frame.
@@ -100,6 +101,8 @@ func (b *Builder) Bytes() []byte {
 	if b.last == 0 {
 		return nil
 	}
+	// With the length in its token, a packet that was cut short belongs to no link.
+	le.PutUint16(b.bytes, uint16(b.token)^uint16(len(b.bytes)))
 	return b.bytes
 }
 

@@ -180,3 +180,14 @@ func TestAFullSegmentAndAckLeaveRoomForADetour(t *testing.T) {
 		t.Fatalf("%d bytes inside %d: %v", len(inner.Bytes()), len(outer.Bytes()), err)
 	}
 }
+
+func TestAPacketCutShortIsNotForItsLink(t *testing.T) {
+	const token = 0x123456
+	b := NewBuilder(nil, token, 1)
+	b.Segment(Segment{Type: FrameMessage, Data: make([]byte, MaxSegment)})
+	for size, whole := 0, b.Bytes(); size <= len(whole); size++ {
+		if p, err := ParsePacket(whole[:size]); (err == nil && p.Token == token) != (size == len(whole)) {
+			t.Fatalf("%d of %d bytes give token %x, %v", size, len(whole), p.Token, err)
+		}
+	}
+}
