@@ -24,8 +24,8 @@ type reading struct {
 	done chan error
 }
 
-func listen(t *testing.T, ip string) reading {
-	conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.ParseIP(ip)})
+func listen(t *testing.T) reading {
+	conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +56,7 @@ func (r reading) next(t *testing.T) datagram {
 }
 
 func TestBurstsArriveWholeOnAndOffTheBeat(t *testing.T) {
-	from, to := listen(t, "127.0.0.1"), listen(t, "127.0.0.1")
+	from, to := listen(t), listen(t)
 	for _, beat := range []time.Duration{0, time.Millisecond, time.Microsecond, 0, time.Millisecond} {
 		to.SetBeat(beat)
 		for _, count := range []int{1, readBatch, writeBatch + 1, 1} {
@@ -77,7 +77,7 @@ func TestBurstsArriveWholeOnAndOffTheBeat(t *testing.T) {
 }
 
 func TestADatagramThatFailsDoesNotHoldUpTheNext(t *testing.T) {
-	s := listen(t, "127.0.0.1")
+	s := listen(t)
 	failed := s.Write(netip.MustParseAddrPort("[::1]:9"), []byte{1}) + s.Write(netip.AddrPort{}, []byte{2})
 	failed += s.Write(netip.AddrPortFrom(s.addr.Addr(), 0), []byte{3}) + s.Write(s.addr, []byte{4}) + s.Flush()
 	if d := s.next(t); failed != 3 || d.data[0] != 4 {
@@ -93,9 +93,9 @@ func TestCloseEndsReadAndFreesEveryDescriptor(t *testing.T) {
 		}
 		return len(entries)
 	}
-	_ = listen(t, "127.0.0.1").Close() // the runtime opens its own poller once
+	_ = listen(t).Close() // the runtime opens its own poller once
 	before := open()
-	s := listen(t, "127.0.0.1")
+	s := listen(t)
 	if err := s.Close(); err != nil {
 		t.Fatal(err)
 	}
