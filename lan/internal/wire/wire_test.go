@@ -84,7 +84,8 @@ func fuzz(f *testing.F, describe describer, seeds ...[]vector) {
 	}
 	f.Fuzz(func(t *testing.T, b []byte) {
 		says, again, err := describe(b)
-		if err != nil {
+		// A token that no valid key has can become the magic at another length.
+		if err != nil || IsSignal(again) != IsSignal(b) {
 			return
 		}
 		// Whether these ask for an ack is fixed by their type when we send them.

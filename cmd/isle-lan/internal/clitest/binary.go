@@ -2,6 +2,7 @@
 package clitest
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -32,6 +33,10 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(buildDir)
+	// These tests mostly wait, so more can run than there are cores. A -parallel flag still wins.
+	if err := flag.Set("test.parallel", "6"); err != nil {
+		panic(err)
+	}
 	m.Run()
 }
 
