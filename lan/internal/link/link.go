@@ -69,7 +69,6 @@ type Stats struct {
 	Resends                      uint64 // segments sent again
 	Repairs                      uint64 // states sent again
 	StaleStates                  uint64 // refused as repeated or overtaken
-	RepeatedSegments             uint64 // received again
 }
 
 // Link is one end of a link.
@@ -139,7 +138,7 @@ func (l *Link) Receive(now time.Duration, p wire.Packet, size int, to Receiver) 
 		case wire.FrameNudge:
 			l.onNudge(now, f)
 		case wire.FramePart, wire.FrameMessage, wire.FrameControl:
-			if err := l.in.add(f.Segment(), to, &l.stats); err != nil {
+			if err := l.in.add(f.Segment(), to); err != nil {
 				return err
 			}
 		case wire.FramePing:

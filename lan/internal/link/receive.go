@@ -13,11 +13,10 @@ type receiveStream struct {
 	partial []byte
 }
 
-func (s *receiveStream) add(seg wire.Segment, to Receiver, stats *Stats) error {
+func (s *receiveStream) add(seg wire.Segment, to Receiver) error {
 	_, held := s.early[seg.Number]
 	switch ahead := int16(seg.Number - s.next); {
 	case ahead < 0 || held:
-		stats.RepeatedSegments++
 		return nil
 	case ahead >= Window:
 		return ErrViolation

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"encoding/json"
+	flags "flag"
 	"net/netip"
 	"os"
 	"strings"
@@ -16,6 +17,14 @@ import (
 
 	"github.com/isle-lan/isle-lan/protocol"
 )
+
+// TestMain makes the properties repeatable. -rapid.seed=0 draws a fresh seed.
+func TestMain(m *testing.M) {
+	if err := flags.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 type vector struct{ Name, Hex, Says string }
 
