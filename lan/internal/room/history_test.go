@@ -22,7 +22,10 @@ func TestRandomHistoriesKeepThePromises(t *testing.T) {
 	for i := range *histories {
 		seed := *firstSeed + i
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-			t.Parallel()
+			// Parallel tests have all begun before one fails, so -failfast would stop none.
+			if flag.Lookup("test.failfast").Value.String() != "true" {
+				t.Parallel()
+			}
 			newHistory(t, seed).play()
 		})
 	}

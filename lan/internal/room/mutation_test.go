@@ -16,14 +16,14 @@ import (
 func TestTheCheckerCatchesBrokenCode(t *testing.T) {
 	for _, m := range []struct{ promise, fault, file, right, wrong string }{
 		{"promise 1", "stale states pass", "peer.go", "case p.hasState && !s.Sequence.After(p.sequence):", "case false:"},
-		{"promise 2", "early segments are not held", "../link/receive.go", "case ahead > 0:", "case false:"},
+		{"promise 2", "long messages are lost", "peer.go", "r.cfg.Channels.Has(channel) {", "(mail || len(data) < wire.MaxDatagram) {"},
 		{"promise 3", "states overtake the JOIN", "peer.go", "case !p.player.Actor.Valid():", "case false:"},
 		{"promise 5", "the younger host wins", "merge.go", "return lead > 0", "return lead < 0"},
 		{"promise 6", "a deposed host takes mail", "peer.go", "if r.hosting() && r.announced == (Host{r.cfg.ID, c.Term}) {", "if true {"},
 	} {
 		t.Run(m.fault, func(t *testing.T) {
 			overlay := writeOverlay(t, m.file, m.right, m.wrong)
-			cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay, "-run", "RandomHistories", "-failfast", "-parallel=1", ".")
+			cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay, "-run", "RandomHistories", "-failfast", ".")
 			if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), m.promise) {
 				t.Errorf("no failure of %s (%v):\n%s", m.promise, err, out[max(0, len(out)-2000):])
 			}
