@@ -45,8 +45,8 @@ func TestWrongUsageGetsOneLineWithCauseAndCure(t *testing.T) {
 
 func TestUnknownCommandOrShellIsWrongUsage(t *testing.T) {
 	t.Parallel()
-	wantRefusal(t, clitest.StartLocal(t, "lst"), 2, "lst", "list")
-	wantRefusal(t, clitest.StartLocal(t, "help", "lst"), 2, "lst", "list")
+	wantRefusal(t, clitest.StartLocal(t, "lst"), 2, "lst", "join, list, play")
+	wantRefusal(t, clitest.StartLocal(t, "help", "lst"), 2, "lst", "join, list, play")
 	wantRefusal(t, clitest.StartLocal(t, "completion", "csh"), 2, "bash, zsh")
 }
 

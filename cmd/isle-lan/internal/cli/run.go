@@ -51,7 +51,7 @@ func Run(root *cobra.Command) Status {
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	parsed := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors, root.SilenceUsage, root.DisableSuggestions = true, true, true
 	requireShell(root)
 	requireTopic(root)
 	err := root.ExecuteContext(ctx)
@@ -65,7 +65,11 @@ func Run(root *cobra.Command) Status {
 	case errors.As(err, &status):
 		return status
 	}
-	Notef(root.ErrOrStderr(), "%s", oneLine(err.Error()))
+	message := oneLine(err.Error())
+	if !parsed && strings.HasPrefix(message, "unknown command") { // cobra gives it no type
+		message += ": use " + commandNames(root)
+	}
+	Notef(root.ErrOrStderr(), "%s", message)
 	if !parsed || errors.As(err, new(usageError)) {
 		return WrongUsage
 	}
@@ -93,6 +97,16 @@ func requireTopic(root *cobra.Command) {
 			return err
 		}
 	}
+}
+
+func commandNames(root *cobra.Command) string {
+	var names []string
+	for _, command := range root.Commands() {
+		if command.IsAvailableCommand() {
+			names = append(names, command.Name())
+		}
+	}
+	return strings.Join(names, ", ") + " or help"
 }
 
 // stopSignals include the closing of the terminal, except under nohup.
