@@ -29,6 +29,7 @@ const (
 	standInVariable = "ISLE_LAN_STAND_IN" // holds the player's name
 	stateBytes      = 74
 	stateNameOffset = 59
+	farewells       = 1000 // enough that the gateway is still reading when the game has ended
 )
 
 // With standInVariable set, the test binary is a stand-in for the game.
@@ -39,7 +40,8 @@ func init() {
 }
 
 // standIn connects as the game does, walks, and prints whom it sees. It ends
-// with the status that it reads from stdin, or with 0 on SIGTERM or a refusal.
+// with the status that it reads from stdin, after a burst of emotes, or with 0 on
+// SIGTERM or a refusal.
 func standIn(name string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
@@ -67,6 +69,9 @@ func standIn(name string) int {
 	for tick := time.Tick(protocol.StateInterval); ; {
 		select {
 		case status := <-quit:
+			for range farewells {
+				_ = conn.Write(ctx, websocket.MessageBinary, []byte{0: 9, 14: 0})
+			}
 			return status
 		case <-ctx.Done():
 			fmt.Println("game: saved")
@@ -80,10 +85,16 @@ func standIn(name string) int {
 }
 
 func printPlayers(conn *websocket.Conn) {
-	for seen := map[string]bool{}; ; {
+	for seen, emotes := map[string]bool{}, 0; ; {
 		_, message, err := conn.Read(context.Background())
 		if err != nil {
 			return
+		}
+		switch message[0] {
+		case 9:
+			emotes++
+		case 2:
+			fmt.Println("game: a leave after", emotes, "emotes")
 		}
 		if len(message) != stateBytes || message[0] != 3 {
 			continue

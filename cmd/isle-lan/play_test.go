@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"syscall"
@@ -26,11 +27,12 @@ func TestPlayersMeetWithNoAddressTyped(t *testing.T) {
 	annPlays.AwaitText("BOB joined as nick")
 	bobPlays.AwaitText("game: sees ANN")
 
-	bob.quitGame(42)
-	bobPlays.WantStatus(42)
-	annPlays.AwaitText("BOB left")
 	ann.quitGame(0)
 	annPlays.WantStatus(0)
+	bobPlays.AwaitText("ANN left")
+	bobPlays.AwaitText(fmt.Sprint("game: a leave after ", farewells, " emotes"))
+	bob.quitGame(42)
+	bobPlays.WantStatus(42)
 	ann.wantNoCopy()
 	bob.wantNoCopy()
 	if now, err := os.ReadFile(annsFile); string(now) != original {
