@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -62,8 +63,23 @@ func (o *serveOptions) addOrigin(text string) error {
 	return trial.Close()
 }
 
+// confineToLoopback holds the listener, too, to an --interface that keeps all
+// traffic on this machine.
+func (o *serveOptions) confineToLoopback(notes io.Writer) error {
+	host, port, _ := net.SplitHostPort(o.listen) // setListen has checked it
+	if peer, _ := lan.ParsePeer(host); peer.Local() || !o.network.LoopbackOnly() {
+		return nil
+	}
+	if host != "" && !net.ParseIP(host).IsUnspecified() {
+		return cli.Usagef("--listen %s is not on the loopback interface: use 127.0.0.1, or add another --interface", o.listen)
+	}
+	o.listen = net.JoinHostPort("127.0.0.1", port)
+	cli.Notef(notes, "--interface names only the loopback device, so other devices cannot connect")
+	return nil
+}
+
 func (o *serveOptions) run(cmd *cobra.Command, _ []string) error {
-	if err := o.network.Check(); err != nil {
+	if err := cmp.Or(o.network.Check(), o.confineToLoopback(cmd.ErrOrStderr())); err != nil {
 		return err
 	}
 	listener, err := net.Listen("tcp", o.listen)

@@ -55,6 +55,17 @@ func TestServeListensOnLoopbackAndNamesATakenPort(t *testing.T) {
 	second.AwaitText("127.0.0.1:8787: bind: address already in use; choose another address or port with --listen")
 }
 
+func TestServeOnTheLoopbackInterfaceListensNowhereElse(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, 1)
+	clitest.Start(t, l, 1, "serve", "--interface", "lo", "--listen", ":8787").AwaitText("relay url = ws://127.0.0.1:8787\n")
+	// The port is free on the LAN's address only if the first has not taken it.
+	clitest.Start(t, l, 1, "serve", "--listen", "10.77.0.1:8787").AwaitText("relay url = ws://10.77.0.1:8787\n")
+	named := clitest.Start(t, l, 1, "serve", "--interface", "lo", "--listen", "10.77.0.1:8788")
+	named.WantStatus(2)
+	named.AwaitText("add another --interface")
+}
+
 func TestServeAdmitsOnlyTheOriginsItWasGiven(t *testing.T) {
 	t.Parallel()
 	serve := clitest.StartLocal(t, "serve", "--interface", "lo", "--listen", "127.0.0.1:0", "--allow-origin", "http://island.test")
