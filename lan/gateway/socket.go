@@ -77,7 +77,7 @@ func (s *socket) close() { _ = s.ws.CloseNow() } // it may be closed already
 // watch hangs up on a game on another device that has stopped answering, so
 // that it does not stay host. A game on this machine may be paused for any time.
 func (s *socket) watch(ctx context.Context) {
-	if addr, ok := s.out.RemoteAddr().(*net.TCPAddr); !ok || addr.IP.IsLoopback() {
+	if !fromAnotherDevice(s.out) {
 		return
 	}
 	for sleep(ctx, pingInterval) {
@@ -87,6 +87,13 @@ func (s *socket) watch(ctx context.Context) {
 		}
 		cancel()
 	}
+}
+
+// fromAnotherDevice allows for a game here that connects to this machine's LAN address.
+func fromAnotherDevice(conn net.Conn) bool {
+	remote, _ := conn.RemoteAddr().(*net.TCPAddr)
+	local, _ := conn.LocalAddr().(*net.TCPAddr)
+	return remote != nil && !remote.IP.IsLoopback() && (local == nil || !local.IP.Equal(remote.IP))
 }
 
 // outlet is a connection whose writes never wait. The WebSocket library hangs up

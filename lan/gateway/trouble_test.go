@@ -159,6 +159,18 @@ func TestHostOnAnotherDeviceThatVanishesIsReplaced(t *testing.T) {
 	})
 }
 
+func TestPausedGameOnThisMachineStaysAlsoOnItsLANAddress(t *testing.T) {
+	inHome(t, func(_ *testing.T, h *home) {
+		s := h.gateway(0)
+		s.local, s.remote = &net.TCPAddr{IP: net.IPv4(10, 0, 0, 1), Port: 8787}, &net.TCPAddr{IP: net.IPv4(10, 0, 0, 1), Port: 40000}
+		paused, other := s.gameAt("/room/den", 0), s.game()
+		filler := stall(other, paused)
+		time.Sleep(time.Minute)
+		other.expect()
+		paused.expect(filler...)
+	})
+}
+
 func TestEventsTellAGamesStory(t *testing.T) {
 	inHome(t, func(t *testing.T, h *home) {
 		s := h.gateway(1)
