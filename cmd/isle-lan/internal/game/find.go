@@ -2,6 +2,8 @@ package game
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,10 +16,16 @@ import (
 type NotFoundError struct {
 	// Places are the files that were looked for, in order.
 	Places []string
+
+	passedOver error // why the first file with the game's name did not count
 }
 
 func (e *NotFoundError) Error() string {
-	return "LEGO Island is in none of these places: " + strings.Join(e.Places, ", ")
+	places := strings.Join(e.Places, ", ")
+	if e.passedOver != nil {
+		return fmt.Sprintf("%v. LEGO Island is nowhere else in these places: %s", e.passedOver, places)
+	}
+	return "LEGO Island is in none of these places: " + places
 }
 
 // Find looks for the game in its usual places. Its error is a *[NotFoundError].
@@ -26,8 +34,9 @@ func Find() (Game, error) { return thisMachine().find() }
 // search remembers where it looked, and stops looking at the first find.
 type search struct {
 	machine
-	places []string
-	found  []string // the command
+	places     []string
+	found      []string // the command
+	passedOver error
 }
 
 func (m machine) find() (Game, error) {
@@ -50,7 +59,7 @@ func (m machine) find() (Game, error) {
 		s.inFolders("LEGO_Island*.AppImage", m.ownFolder, applications, m.workFolder)
 	}
 	if s.found == nil {
-		return Game{}, &NotFoundError{s.places}
+		return Game{}, &NotFoundError{s.places, s.passedOver}
 	}
 	return adapt(s.found), nil
 }
@@ -121,12 +130,19 @@ func matches(folder, pattern string) []string {
 	return names
 }
 
-func (m machine) isGame(path string) bool {
-	if m.system == "windows" {
-		// The ISLE.EXE of 1997 lies with the game's assets, and has no multiplayer.
-		program, err := os.ReadFile(path)
-		return err == nil && bytes.Contains(program, []byte("isledecomp"))
-	}
+func (s *search) isGame(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	if s.system == "windows" {
+		// The ISLE.EXE of 1997 lies with the game's assets.
+		if program, readErr := os.ReadFile(path); !bytes.Contains(program, []byte("isledecomp")) {
+			err = cmp.Or(readErr, fmt.Errorf("%s is not isle-portable, and the game of 1997 has no multiplayer", path))
+		}
+	} else if info.Mode()&0o111 == 0 {
+		err = notMarkedError(path)
+	}
+	s.passedOver = cmp.Or(s.passedOver, err)
+	return err == nil
 }

@@ -66,6 +66,20 @@ func TestPassesOverFilesThatAreNotTheGame(t *testing.T) {
 	}
 }
 
+func TestSaysWhyAFileWithTheGamesNameWasPassedOver(t *testing.T) {
+	for _, c := range []struct{ system, place, says string }{
+		{"linux", "home/Applications/Isle_Portable-x86_64.AppImage", " is not marked as executable: if it is the game, run chmod +x on it"},
+		{"windows", "own/isle.exe", " is not isle-portable, and the game of 1997 has no multiplayer"},
+	} {
+		m := emptyMachine(t, c.system)
+		path := filepath.Join(m.root, c.place)
+		write(t, path, "Mindscape 1997", 0o600)
+		if _, err := m.find(); err == nil || !strings.Contains(err.Error(), path+c.says) {
+			t.Errorf("%s: got %v", c.system, err)
+		}
+	}
+}
+
 func TestINIPathIsWhereTheGameKeepsIt(t *testing.T) {
 	for _, c := range []struct {
 		system  string

@@ -66,10 +66,14 @@ func explainStart(program string, err error) error {
 	case info.IsDir():
 		return fmt.Errorf("%s is a folder: name the game's program in it", program)
 	case errors.Is(err, os.ErrPermission) && runtime.GOOS != "windows" && info.Mode()&0o111 == 0:
-		return fmt.Errorf("%s is not marked as executable: if it is the game, run chmod +x on it", program)
+		return notMarkedError(program)
 	default:
 		return err
 	}
+}
+
+func notMarkedError(program string) error {
+	return fmt.Errorf("%s is not marked as executable: if it is the game, run chmod +x on it", program)
 }
 
 func (g Game) writePrivate(settings []byte) (path string, err error) {
