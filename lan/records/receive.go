@@ -50,7 +50,8 @@ func (p *peer) receive(data []byte) []Change {
 	p.listening = true
 	switch {
 	case m.kind == kindOpen:
-		p.refused = nil
+		// Its store may be younger than our OPEN, and then waits to hear from us.
+		p.refused, p.owesAck = nil, true
 		return p.forget()
 	case m.kind == kindAck:
 		p.unacked = p.unacked[slices.Index(p.unacked, m.number)+1:]

@@ -311,6 +311,17 @@ func TestAStoreMadeAfterEventsWereReadCatchesUp(t *testing.T) {
 	})
 }
 
+func TestALateStoreReachesAMemberThatHasNoRecords(t *testing.T) {
+	inDen(t, clean, func(d *den) {
+		ann, session := d.join(), d.session(records.Channel)
+		time.Sleep(time.Second)
+		messages(session) // Ann's opening is lost to the store
+		bob := d.withStore(session).reading()
+		d.want(bob.Set("ready", nil), nil)
+		d.converge(time.Second, ann, bob)
+	})
+}
+
 func messages(s *lan.Session) (n int) {
 	for e, ok := s.Poll(); ok; e, ok = s.Poll() {
 		if e.Kind == lan.Message {
