@@ -13,6 +13,8 @@ const (
 	afterStop = 2
 	// noise is the largest change of a vector that is not movement.
 	noise = 1e-3
+	// flickerMemory is how long after a flicker starts and stops wait for their beat.
+	flickerMemory = time.Second
 )
 
 // Pacer decides when to send the local player's state: 15 times a second while
@@ -23,9 +25,27 @@ type Pacer struct {
 	seen     protocol.State // as of the last change
 	askedAt  time.Time
 	moving   bool
-	edgeAt   time.Time // the last start or stop
+	edgeAt   time.Time // the last start or stop that was sent at once
 	beat     time.Time // when the last state was due
 	fastOwed int       // states still to send at the full rate
+
+	byMovement, bySpeed edges
+}
+
+// edges follows one sign of starting and stopping. In a game that draws faster
+// than it simulates, the sign flickers, and that must not raise the rate.
+type edges struct{ last, flickered time.Time }
+
+// believe notes whether the sign has changed, and reports a change that is no flicker.
+func (e *edges) believe(now time.Time, changed bool) bool {
+	if !changed {
+		return false
+	}
+	if now.Sub(e.last) < protocol.StateInterval {
+		e.flickered = now
+	}
+	e.last = now
+	return now.Sub(e.flickered) >= flickerMemory
 }
 
 // Due reports whether to send state now, and counts it as sent if so. Call it
@@ -59,15 +79,15 @@ func (p *Pacer) notice(now time.Time, state protocol.State) (urgent bool) {
 	first, old := p.askedAt.IsZero(), p.seen
 	urgent = first || state.World != old.World || state.Vehicle != old.Vehicle || state.Actor != old.Actor
 	moving := differ(state.Position, old.Position) || differ(state.Direction, old.Direction) || differ(state.Up, old.Up)
-	edge := moving != p.moving || stands(state.Speed) != stands(old.Speed)
+	movementEdge, speedEdge := moving != p.moving, stands(state.Speed) != stands(old.Speed)
 	if first {
-		moving, edge = !stands(state.Speed), false
+		moving, movementEdge, speedEdge = !stands(state.Speed), false, false
 	}
-	if edge {
-		// A game that draws faster than it simulates seems to start and stop in
-		// every frame. That must not raise the rate.
-		urgent = urgent || now.Sub(p.edgeAt) >= protocol.StateInterval
-		p.edgeAt = now
+	edge := movementEdge || speedEdge
+	byMovement, bySpeed := p.byMovement.believe(now, movementEdge), p.bySpeed.believe(now, speedEdge)
+	// The two signs of one stop are often a frame apart.
+	if (byMovement || bySpeed) && now.Sub(p.edgeAt) >= protocol.StateInterval {
+		urgent, p.edgeAt = true, now
 	}
 	// A stop that the speed field has announced is not counted again.
 	if urgent || moving || edge && p.fastOwed == 0 {

@@ -43,6 +43,8 @@ func TestPacingHoldsItsRateAtAnyFrameRate(t *testing.T) {
 			return protocol.State{Direction: protocol.Vector{float32(math.Sin(seconds)), 0, float32(math.Cos(seconds))}}
 		}, 15},
 		"simulated at 30 Hz": {func(seconds float64) protocol.State { return standingAt(math.Floor(30*seconds) / 5) }, 15},
+		"simulated at 50 Hz": {func(seconds float64) protocol.State { return standingAt(math.Floor(50*seconds) / 5) }, 15},
+		"simulated at 10 Hz": {func(seconds float64) protocol.State { return standingAt(math.Floor(10*seconds) / 5) }, 15},
 	} {
 		for _, rate := range []float64{15, 20, 30, 50, 59.94, 60, 144} {
 			if got := len(sentFrames(c.script, rate, int(60*rate))); math.Abs(float64(got-60*c.want)) > 3 {
@@ -76,6 +78,22 @@ func TestChangesGoAtOnceAndTwoStatesFollowAStop(t *testing.T) {
 	} {
 		if got, want := sentFrames(c.script, 60, 110), append([]int{0, 4, 8, 38}, c.want...); !slices.Equal(got, want) {
 			t.Errorf("%s: sent in frames %v, want %v", name, got, want)
+		}
+	}
+}
+
+func TestAStopOfTheSpeedGoesAtOnceAlsoFromAGameThatSimulatesSlowly(t *testing.T) {
+	for stop := 50; stop < 54; stop++ {
+		sent := sentFrames(func(seconds float64) protocol.State {
+			i := int(math.Round(60 * seconds))
+			state := standingAt(float64(min(i, stop) / 2))
+			if i < stop {
+				state.Speed = 6
+			}
+			return state
+		}, 60, 80)
+		if got, want := sent[len(sent)-3:], []int{stop, stop + 4, stop + 8}; !slices.Equal(got, want) {
+			t.Errorf("the last states were sent in frames %v, want %v", got, want)
 		}
 	}
 }
