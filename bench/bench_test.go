@@ -3,8 +3,11 @@ package bench
 import (
 	"context"
 	"errors"
+	"net"
+	"net/netip"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"go.uber.org/goleak"
@@ -40,13 +43,41 @@ func TestPromisesHoldOnABadLinkAndTheDamageIsCounted(t *testing.T) {
 	}
 }
 
+func inMemory() openFunc {
+	network := netsim.NewNetwork(netsim.Impairment{}, 1)
+	return func() (net.PacketConn, error) { return network.Listen(netip.MustParseAddrPort("10.0.0.1:0")) }
+}
+
+func TestARoomThatCannotFormDoesNotBlameLossAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := Scenario{Name: "0% loss", Players: 2, Duration: time.Second, Impairment: netsim.Impairment{Bandwidth: 100}}
+		if _, err := run(t.Context(), s, inMemory(), load.Deliver); err == nil || !strings.Contains(err.Error(), "more bandwidth") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestALinkTooSlowForADirectJoinIsStillMeasured(t *testing.T) {
+	for _, delay := range []time.Duration{400 * time.Millisecond, 970 * time.Millisecond} {
+		synctest.Test(t, func(t *testing.T) {
+			s := Scenario{Name: delay.String(), Players: 3, Duration: time.Second, Impairment: netsim.Impairment{Delay: delay}}
+			r, err := run(t.Context(), s, inMemory(), load.Deliver)
+			if err = errors.Join(err, r.Err()); err != nil {
+				t.Error(err)
+			} else if walker, motorcycle := r.Smoothing.Walker.Frames, r.Smoothing.Motorcycle.Frames; min(walker, motorcycle) == 0 || r.StateAge.Max == load.Never {
+				t.Errorf("at %v: %d and %d frames of smoothing, and a state age of up to %v", delay, walker, motorcycle, r.StateAge.Max)
+			}
+		})
+	}
+}
+
 func TestABrokenPromiseIsReported(t *testing.T) {
 	t.Parallel()
 	twice := func(e *lan.Event, to load.Receiver, scratch []byte) {
 		load.Deliver(e, to, scratch)
 		load.Deliver(e, to, scratch)
 	}
-	r, err := run(t.Context(), Scenario{Name: "echo", Players: 2, Duration: minDuration}, twice)
+	r, err := run(t.Context(), Scenario{Name: "echo", Players: 2, Duration: minDuration}, openLoopback, twice)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,8 @@ import (
 const (
 	// patience outlasts a time-out, so that a slow step is measured and not cut off.
 	patience = 2 * protocol.Timeout
+	// meetingTrips is more one-way trips than it takes to found a room and merge it.
+	meetingTrips = 30
 	// socketBuffer is what a session asks for when it opens its own socket.
 	socketBuffer = 2 << 20
 )
@@ -23,9 +25,13 @@ const (
 // deliverFunc passes an event's payload to its check. Tests put faults in here.
 type deliverFunc func(e *lan.Event, to load.Receiver, scratch []byte)
 
+// openFunc opens a member's socket. Tests put theirs in memory.
+type openFunc func() (net.PacketConn, error)
+
 // room is the members of one scenario.
 type room struct {
 	scenario Scenario
+	open     openFunc
 	deliver  deliverFunc
 	members  []*member
 	sockets  uint64 // opened so far
@@ -42,20 +48,33 @@ type member struct {
 	leftAt  time.Time // when it last saw a member leave
 }
 
-// listen opens an impaired loopback socket. Each number has a seed of its own.
-func (s Scenario) listen(number uint64) (*netsim.Conn, error) {
+func openLoopback() (net.PacketConn, error) {
 	udp, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, err
 	}
 	_ = udp.SetReadBuffer(socketBuffer) // the default works too
-	return netsim.Wrap(udp, s.Impairment, s.Seed<<16+number), nil
+	return udp, nil
+}
+
+// listen opens an impaired socket. Each number has a seed of its own.
+func (r *room) listen(number uint64) (*netsim.Conn, error) {
+	conn, err := r.open()
+	if err != nil {
+		return nil, err
+	}
+	return netsim.Wrap(conn, r.scenario.Impairment, r.scenario.Seed<<16+number), nil
+}
+
+// meetingTime is how long members may take to meet.
+func (s Scenario) meetingTime() time.Duration {
+	return patience + (meetingTrips * (s.Impairment.Delay + s.Impairment.Jitter)).Truncate(time.Second)
 }
 
 // join adds a member, and returns once everyone has seen everyone.
 func (r *room) join(ctx context.Context, player *load.Player) (took time.Duration, err error) {
 	r.sockets++
-	conn, err := r.scenario.listen(r.sockets)
+	conn, err := r.listen(r.sockets)
 	if err != nil {
 		return 0, err
 	}
@@ -64,7 +83,7 @@ func (r *room) join(ctx context.Context, player *load.Player) (took time.Duratio
 	if len(r.members) > 0 {
 		cfg.Peers = []string{r.members[0].conn.LocalAddr().String()}
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, r.scenario.meetingTime())
 	defer cancel()
 	start := time.Now()
 	if m.session, err = lan.Join(ctx, "bench", cfg); err != nil {
@@ -77,7 +96,7 @@ func (r *room) join(ctx context.Context, player *load.Player) (took time.Duratio
 	r.members = append(r.members, m)
 	r.readers.Go(func() { m.read(player, r.deliver) })
 	if !r.settle(ctx) {
-		return 0, fmt.Errorf("%d members did not all meet within %v", len(r.members), patience)
+		return 0, fmt.Errorf("%d members did not all meet within %v; use less loss or delay, or more bandwidth", len(r.members), r.scenario.meetingTime())
 	}
 	if apart {
 		took = time.Since(start)

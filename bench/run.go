@@ -21,14 +21,14 @@ const (
 // Run measures one scenario, which takes about 2 s more than its Duration. An
 // error means that it could not be measured; for broken promises see [Result.Err].
 func Run(ctx context.Context, s Scenario) (Result, error) {
-	return run(ctx, s, load.Deliver)
+	return run(ctx, s, openLoopback, load.Deliver)
 }
 
-func run(ctx context.Context, s Scenario, deliver deliverFunc) (Result, error) {
+func run(ctx context.Context, s Scenario, open openFunc, deliver deliverFunc) (Result, error) {
 	if err := s.Check(); err != nil {
 		return Result{}, err
 	}
-	r := &room{scenario: s, deliver: deliver}
+	r := &room{scenario: s, open: open, deliver: deliver}
 	defer r.close()
 	players := load.NewRoom(0, s.Players)
 	var joins []load.Millis
@@ -43,7 +43,7 @@ func run(ctx context.Context, s Scenario, deliver deliverFunc) (Result, error) {
 	}
 	result := newResult(s)
 	smoothed := make(chan error, 1)
-	go func() { smoothed <- measureSmoothing(ctx, s, &result.Smoothing) }()
+	go func() { smoothed <- r.measureSmoothing(ctx, &result.Smoothing) }()
 	if err := cmp.Or(r.play(ctx, players, &result), <-smoothed); err != nil {
 		return Result{}, err
 	}
@@ -53,8 +53,10 @@ func run(ctx context.Context, s Scenario, deliver deliverFunc) (Result, error) {
 }
 
 func (r *room) play(ctx context.Context, players []*load.Player, result *Result) error {
-	start := r.count()
-	workload := load.Start(ctx, load.Plan{Warmup: warmup, Duration: r.scenario.Duration, Drain: patience, Seed: r.scenario.Seed}, players)
+	start, imp := r.count(), r.scenario.Impairment
+	// The first states must have arrived before their age is sampled.
+	travel := (2 * (imp.Delay + imp.Jitter)).Truncate(time.Second)
+	workload := load.Start(ctx, load.Plan{Warmup: warmup + travel, Duration: r.scenario.Duration, Drain: patience, Seed: r.scenario.Seed}, players)
 	from, to := workload.Window()
 	load.SleepUntil(ctx, from)
 	before := r.count()

@@ -14,12 +14,12 @@ import (
 // mean Error, Residual error, largest Jump and 99th-percentile Jerk.
 type Smoothing = smooth.Result
 
-func measureSmoothing(ctx context.Context, s Scenario, result *Smoothing) (err error) {
+func (r *room) measureSmoothing(ctx context.Context, result *Smoothing) (err error) {
 	socket := uint64(1 << 15) // apart from the workload's
 	*result, err = smooth.Measure(ctx, func() (net.PacketConn, error) {
 		socket++
-		return s.listen(socket)
-	}, s.Duration)
+		return r.listen(socket)
+	}, r.scenario.meetingTime(), r.scenario.Duration)
 	return err
 }
 

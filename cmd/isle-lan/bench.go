@@ -36,7 +36,7 @@ func newBenchCommand(measure benchRunner) *cobra.Command {
 			if err != nil {
 				return cli.Usagef("%w", err)
 			}
-			results, stopped := runScenarios(cmd.Context(), measure, scenarios, cmd.ErrOrStderr())
+			results, stopped := runScenarios(cmd.Context(), measure, scenarios, cmd.ErrOrStderr(), cli.IsTerminal(cmd.OutOrStdout()))
 			if err := printResults(cmd.OutOrStdout(), results, o.json); err != nil {
 				return err
 			}
@@ -48,10 +48,10 @@ func newBenchCommand(measure benchRunner) *cobra.Command {
 }
 
 // runScenarios keeps the results that came before an error or Ctrl-C.
-func runScenarios(ctx context.Context, measure benchRunner, scenarios []bench.Scenario, progress io.Writer) ([]bench.Result, error) {
+func runScenarios(ctx context.Context, measure benchRunner, scenarios []bench.Scenario, progress io.Writer, redraw bool) ([]bench.Result, error) {
 	results := []bench.Result{}
 	for i, s := range scenarios {
-		stop := showProgress(progress, fmt.Sprintf("Measuring %s (%d of %d)", s.Name, i+1, len(scenarios)))
+		stop := showProgress(progress, fmt.Sprintf("Measuring %s (%d of %d)", s.Name, i+1, len(scenarios)), redraw)
 		result, err := measure(ctx, s)
 		stop()
 		if err != nil {
@@ -62,8 +62,12 @@ func runScenarios(ctx context.Context, measure benchRunner, scenarios []bench.Sc
 	return results, nil
 }
 
-func showProgress(w io.Writer, label string) (stop func()) {
+func showProgress(w io.Writer, label string, redraw bool) (stop func()) {
 	if !cli.IsTerminal(w) {
+		return func() {}
+	}
+	if !redraw { // stdout's reader, such as a pager, may be drawing on the same terminal
+		fmt.Fprintln(w, label)
 		return func() {}
 	}
 	done := make(chan struct{})

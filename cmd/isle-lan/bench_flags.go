@@ -138,9 +138,11 @@ func parseBurst(text string) (float64, error) {
 }
 
 func parseDelay(text string) (time.Duration, error) {
+	// With the most delay and the most jitter, a handshake still ends before it times out.
+	const most = 500 * time.Millisecond
 	d, err := time.ParseDuration(text)
-	if err != nil || d < 0 || d > time.Second {
-		return 0, errors.New("use a time from 0 to 1s with its unit, such as 10ms")
+	if err != nil || d < 0 || d > most {
+		return 0, errors.New("use a time from 0 to 500ms with its unit, such as 10ms")
 	}
 	return d, nil
 }

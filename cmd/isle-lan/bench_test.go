@@ -54,6 +54,7 @@ func TestBenchRefusesBadFlagsInOneLine(t *testing.T) {
 		"--loss 101": "0 to 100", "--loss NaN": "0 to 100", "--loss 5,": "0 to 100", "--reorder -1": "0 to 100",
 		"--players 1": "2 to 64", "--profile lte": "bad-wifi", "--delay 5": "unit", "--bandwidth 500": "unit",
 		"--bandwidth 5furlongs": "unit", "--burst x": "packets", "--duration 1ms": "100ms to 10m", "--seed -1": "whole number",
+		"--delay 1s": "0 to 500ms",
 	} {
 		status, stdout, stderr := runBenchWith(nil, args)
 		if status != cli.WrongUsage || stdout != "" || !strings.Contains(stderr, want) || strings.Count(stderr, "\n") != 1 {

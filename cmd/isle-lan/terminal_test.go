@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"io"
 	"os"
 	"regexp"
@@ -9,7 +10,9 @@ import (
 
 	"github.com/creack/pty"
 
+	"github.com/isle-lan/isle-lan/bench"
 	"github.com/isle-lan/isle-lan/bench/lab"
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/clitest"
 )
 
@@ -83,6 +86,31 @@ func TestListWatchInATerminalRestoresItOnASignal(t *testing.T) {
 	p.Signal(os.Interrupt)
 	p.WantStatus(0)
 	awaitDrawn(t, p, leaveFullScreen)
+}
+
+func TestBenchRedrawsItsProgressOnlyIfStdoutIsATerminal(t *testing.T) {
+	t.Setenv("TERM", "xterm")
+	for piped, want := range map[bool]string{false: "\rMeasuring wired (1 of 1): 0 s", true: "Measuring wired (1 of 1)\r\n"} {
+		keyboard, terminal, err := pty.Open()
+		if err != nil {
+			t.Skipf("no pseudo-terminal: %v", err)
+		}
+		cmd := newBenchCommand(func(context.Context, bench.Scenario) (bench.Result, error) { return bench.Result{}, nil })
+		cmd.SetArgs([]string{"--profile", "wired"})
+		cmd.SetErr(terminal)
+		if cmd.SetOut(terminal); piped {
+			cmd.SetOut(io.Discard)
+		}
+		go func() {
+			defer terminal.Close()
+			_ = cli.Run(cmd) // a failure shows in what the terminal got
+		}()
+		got, _ := io.ReadAll(keyboard) // it fails when the terminal is closed
+		keyboard.Close()
+		if !strings.HasPrefix(string(got), want) {
+			t.Errorf("the terminal got %q, want it to start with %q", got, want)
+		}
+	}
 }
 
 func TestCommandWithoutAViewDoesNotQueryTheTerminal(t *testing.T) {

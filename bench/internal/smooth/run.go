@@ -46,8 +46,9 @@ type pair struct {
 	events         []lan.Event
 }
 
-// Measure takes about a second more than duration. Listen opens each member's socket.
-func Measure(ctx context.Context, listen func() (net.PacketConn, error), duration time.Duration) (Result, error) {
+// Measure takes about a second more than duration, once the members have met. It
+// waits for that as long as meeting. Listen opens each member's socket.
+func Measure(ctx context.Context, listen func() (net.PacketConn, error), meeting, duration time.Duration) (Result, error) {
 	pairs, err := openPairs(listen)
 	if err != nil {
 		return Result{}, err
@@ -55,8 +56,10 @@ func Measure(ctx context.Context, listen func() (net.PacketConn, error), duratio
 	var recording sync.WaitGroup
 	var start time.Time
 	if err = each(pairs, func(p *pair) error { return p.join(ctx) }); err == nil {
+		deadline := time.Now().Add(meeting)
 		for _, p := range pairs {
 			recording.Go(p.record)
+			p.awaitMeeting(ctx, deadline)
 		}
 		start = time.Now()
 		move(ctx, pairs, start, warmup+duration)
@@ -113,6 +116,13 @@ func (p *pair) join(ctx context.Context) (err error) {
 		Conn:   p.conns[1], NoDiscovery: true, Peers: []string{p.conns[0].LocalAddr().String()},
 	})
 	return err
+}
+
+// awaitMeeting is for a mover that heard nobody in time, and founded a room of its own.
+func (p *pair) awaitMeeting(ctx context.Context, deadline time.Time) {
+	for min(len(p.mover.Members()), len(p.watcher.Members())) < 2 && time.Now().Before(deadline) && ctx.Err() == nil {
+		load.SleepUntil(ctx, time.Now().Add(frame))
+	}
 }
 
 func (p *pair) leave() (err error) {

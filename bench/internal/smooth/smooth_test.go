@@ -21,7 +21,7 @@ func measureInMemory(t *testing.T, imp netsim.Impairment, seed uint64, duration 
 		r, err = Measure(t.Context(), func() (net.PacketConn, error) {
 			host = host.Next()
 			return network.Listen(netip.AddrPortFrom(host, 1))
-		}, duration)
+		}, time.Minute, duration)
 		if err != nil {
 			t.Fatal(err)
 		}
