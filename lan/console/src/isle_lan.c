@@ -85,6 +85,7 @@ isle_lan_result isle_lan_open(isle_lan **lan, const isle_lan_config *config)
 	self->capacity = config->capacity ? config->capacity : DEFAULT_CAPACITY;
 	self->now = self->polled_at = ISL_TIMEOUT; /* so that time 0 is long ago */
 	self->clock_offset = self->now - isl_os_now();
+	self->room.peers = (void *)(self + 1); /* none yet, but even adding 0 to NULL is undefined */
 	self->discovery.send = send_discovery;
 	self->discovery.user = self;
 	isl_game_init(&self->game);

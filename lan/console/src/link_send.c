@@ -16,6 +16,9 @@ enum {
 
 enum { QUICK_RESENDS = 4, MAX_REPAIRS = 3, ACK_BITS = 64 };
 
+/* States wait from here on, before their packet numbers leave the range that the other end accepts. */
+enum { FAR_AHEAD = 8192 };
+
 static isl_segment *segment_at(isl_link *link, uint32_t number) { return &link->segments[number % ISL_WINDOW]; }
 static uint32_t in_flight(const isl_link *link) { return link->next_segment - link->oldest_segment; }
 static uint32_t queued(const isl_link *link) { return link->queue_end - link->queue_first; }
@@ -224,7 +227,7 @@ isl_bytes isl_link_write(isl_link *link, isl_ms now, const isl_state *state, uin
 	isl_sent_packet sent = {.number = (uint16_t)link->next_packet, .sent_at = (uint16_t)now};
 	if (link->ack_due)
 		isl_put_frame(&p, &(isl_frame){.type = ISL_FRAME_ACK, .number = link->largest, .missing = link->missing});
-	if (link->state_due)
+	if (link->state_due && link->next_packet - link->largest_acked <= FAR_AHEAD)
 		put_state(link, now, state, &p, &sent);
 	fill_window(link, now);
 	put_segments(link, &p, &sent);

@@ -96,7 +96,8 @@ void isl_room_tick(isl_room *room)
 static void on_close(isl_room *room, isl_peer *peer, isl_reason reason)
 {
 	bool had_arrived = peer->contact.arrived;
-	isl_end_link(room, peer, reason == ISL_LEFT && room->phase != ISL_LEAVING ? ISL_BROKEN : reason);
+	/* Only a LEAVE shows that a member's stream is whole. One that never arrived has none, and is gone for good. */
+	isl_end_link(room, peer, reason == ISL_LEFT && had_arrived && room->phase != ISL_LEAVING ? ISL_BROKEN : reason);
 	if (had_arrived && reason == ISL_TIMED_OUT)
 		isl_doubt(room);
 	isl_review(room);

@@ -103,7 +103,8 @@ static bool look_for_host(isl_room *room)
 	isl_choose(room, 0);
 	if (!may_found(room))
 		return false;
-	room->roster.max_members = room->capacity;
+	if (!room->roster.max_members) /* after a stall the limit stands, since smaller members may return */
+		room->roster.max_members = room->capacity;
 	room->roster.count = 1;
 	room->roster.seats[0] = (isl_seat){.id = room->id};
 	room->present_since = room->now;

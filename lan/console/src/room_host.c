@@ -177,8 +177,8 @@ bool isl_lead(isl_room *room)
 		return false;
 	if (merge(room))
 		return true;
-	free_unused_seats(room);
 	seat_groups(room);
+	free_unused_seats(room);
 	seat_newcomers(room);
 	return false;
 }

@@ -28,7 +28,7 @@ static void end_all_links(isl_room *room, int resends)
 			queue_leave(room, peer);
 			for (int i = 0; i < resends; i++) {
 				isl_link_resend_all(&peer->link);
-				isl_flush_peer(room, peer);
+				isl_flush_peer(room, peer, ISL_WINDOW + 1); /* an ack and a state may take one */
 			}
 			for (int i = 0; i < LAST_WORDS; i++)
 				isl_send_close(room, peer, ISL_BROKEN);

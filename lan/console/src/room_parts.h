@@ -95,7 +95,7 @@ void isl_on_state(isl_room *room, isl_peer *peer, uint32_t sequence, isl_bytes b
 isl_chain isl_make_control(isl_room *room, isl_control control);
 void isl_queue_control(isl_room *room, isl_peer *peer, isl_control control);
 void isl_introduce(isl_room *room, isl_peer *peer);
-void isl_flush_peer(isl_room *room, isl_peer *peer);
+void isl_flush_peer(isl_room *room, isl_peer *peer, int most_packets);
 
 /* room_review.c */
 void isl_review(isl_room *room);

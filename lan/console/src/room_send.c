@@ -118,11 +118,11 @@ isle_lan_result isl_room_send(isl_room *room, isl_id to, const uint32_t *term, i
 	return result;
 }
 
-void isl_flush_peer(isl_room *room, isl_peer *peer)
+void isl_flush_peer(isl_room *room, isl_peer *peer, int most_packets)
 {
 	uint8_t buffer[ISL_MAX_DATAGRAM];
 	isl_link *link = &peer->link;
-	for (int i = 0; i < PACKETS_PER_FLUSH; i++) {
+	for (int i = 0; i < most_packets; i++) {
 		isl_bytes packet = isl_link_write(link, room->now, &room->state, buffer);
 		if (packet.size == 0)
 			return;
@@ -136,5 +136,5 @@ void isl_room_flush(isl_room *room)
 {
 	EACH_PEER(peer, room)
 		if (peer->linked)
-			isl_flush_peer(room, peer);
+			isl_flush_peer(room, peer, PACKETS_PER_FLUSH);
 }

@@ -2,6 +2,8 @@
 #include "wire.h"
 #include "world.h"
 
+#define STRANGER 0xAC100001U /* an address whose traffic the world counts */
+
 static isle_lan_result error_of(int n) { return isle_lan_get_error(use(n)); }
 static sighting *view(int viewer, int n) { return sighting_of(viewer, consoles[n].id); }
 
@@ -119,6 +121,17 @@ static void closing_without_a_wait_is_seen_at_once_after_the_last_message(void)
 	CHECK(becomes_whole(2, 60) && view(0, 1)->messages == 1 && view(2, 1)->messages == 1);
 }
 
+static void closing_resends_a_whole_window(void)
+{
+	start_room(2, 16);
+	net.loss = 100;
+	for (int i = 0; i < 3; i++)
+		CHECK(send_numbered(1, ISL_MAX_MESSAGE) == ISLE_LAN_OK);
+	net.loss = 0;
+	stop(1);
+	CHECK(becomes_whole(1, 60) && view(0, 1)->messages == 3);
+}
+
 static void an_unconfirmed_leave_says_so_within_a_second(void)
 {
 	start_room(2, 16);
@@ -138,6 +151,18 @@ static void a_full_or_larger_room_is_refused_by_name(void)
 	CHECK(status_of(3) == ISLE_LAN_OUT && error_of(3) == ISLE_LAN_ROOM_FULL);
 	CHECK(status_of(4) == ISLE_LAN_OUT && error_of(4) == ISLE_LAN_ROOM_TOO_LARGE);
 	check_nobody_left(3);
+}
+
+static void a_refused_newcomer_is_not_dialled_afterwards(void)
+{
+	start_room(2, 2);
+	start(2, 2);
+	consoles[2].machine.ip = STRANGER;
+	run_for(1500);
+	CHECK(error_of(2) == ISLE_LAN_ROOM_FULL && net.bytes_to_stranger > 0);
+	net.bytes_to_stranger = 0;
+	run_for(20000);
+	CHECK(net.bytes_to_stranger == 0);
 }
 
 static void a_room_that_is_advertised_but_silent_is_unreachable(void)
@@ -180,6 +205,32 @@ static void the_host_that_has_served_longer_wins_a_merge(void)
 	CHECK(becomes_whole(4, 3000) && consoles[3].host == consoles[0].id && consoles[0].hosts == 1);
 }
 
+/* In some of the runs, console 4 asks the winner before its old host does. */
+static void a_merge_refuses_nobody_for_the_seat_of_a_crashed_member(void)
+{
+	for (uint64_t seed = 0; seed < 8; seed++) {
+		reset_world(seed);
+		start_apart(2, 5, 4);
+		run_for(500);
+		crash(3);
+		heal();
+		net.loss = 20;
+		net.reordering = 50;
+		CHECK(becomes_whole(4, 15000) && consoles[4].stays == 1);
+	}
+}
+
+static void a_room_keeps_its_limit_when_everyone_has_slept(void)
+{
+	start_room(1, 2);
+	start(1, 16);
+	CHECK(becomes_whole(2, 2000));
+	consoles[0].next_poll = sim_now + 9000;
+	consoles[1].next_poll = sim_now + 6000;
+	run_for(10000);
+	CHECK(becomes_whole(2, 3000) && consoles[0].stays == 1);
+}
+
 static void a_host_that_was_not_polled_rejoins_behind_its_successor(void)
 {
 	for (int clock_stops = 0; clock_stops <= 1; clock_stops++) {
@@ -206,6 +257,18 @@ static void a_level_load_of_four_seconds_costs_nothing(void)
 	run_for(5000);
 	check_all_delivered(3);
 	check_nobody_left(3);
+}
+
+static void states_in_an_outage_do_not_outrun_the_packet_numbers(void)
+{
+	start_room(2, 16);
+	net.loss = 100;
+	for (int i = 0; i < 17000; i++)
+		CHECK(send_plain(1, 3, TO_ALL, 74) == ISLE_LAN_OK);
+	net.loss = 0;
+	run_for(6000);
+	CHECK(view(0, 1)->sequence > 17000);
+	check_nobody_left(2);
 }
 
 static void members_that_are_cut_off_take_a_detour_and_come_back(void)
@@ -255,7 +318,7 @@ static void stranger_sends(uint8_t kind, isl_id from)
 	isl_writer w = isl_write(buffer, sizeof buffer);
 	isl_signal signal = {.version = ISL_VERSION, .kind = kind, .key = 1, .from = from, .to = consoles[0].id, .room = {"den"}, .window = 1};
 	isl_put_signal(&w, &signal);
-	sim_deliver(&consoles[0].machine, ISL_FIRST_PORT, (isl_address){0xAC100001, 1}, isl_written(&w));
+	sim_deliver(&consoles[0].machine, ISL_FIRST_PORT, (isl_address){STRANGER, 1}, isl_written(&w));
 }
 
 static void a_stranger_with_a_members_id_gets_no_key(void)
@@ -312,13 +375,18 @@ static const struct {
 	SCENARIO(a_stuck_member_loses_its_link_and_holds_up_nobody),
 	SCENARIO(hosts_succeed_in_order_of_admission),
 	SCENARIO(closing_without_a_wait_is_seen_at_once_after_the_last_message),
+	SCENARIO(closing_resends_a_whole_window),
 	SCENARIO(an_unconfirmed_leave_says_so_within_a_second),
 	SCENARIO(a_full_or_larger_room_is_refused_by_name),
+	SCENARIO(a_refused_newcomer_is_not_dialled_afterwards),
 	SCENARIO(a_room_that_is_advertised_but_silent_is_unreachable),
 	SCENARIO(two_full_rooms_merge_and_the_rest_play_alone_until_there_is_a_seat),
 	SCENARIO(the_host_that_has_served_longer_wins_a_merge),
+	SCENARIO(a_merge_refuses_nobody_for_the_seat_of_a_crashed_member),
+	SCENARIO(a_room_keeps_its_limit_when_everyone_has_slept),
 	SCENARIO(a_host_that_was_not_polled_rejoins_behind_its_successor),
 	SCENARIO(a_level_load_of_four_seconds_costs_nothing),
+	SCENARIO(states_in_an_outage_do_not_outrun_the_packet_numbers),
 	SCENARIO(members_that_are_cut_off_take_a_detour_and_come_back),
 	SCENARIO(a_new_address_loses_nothing),
 	SCENARIO(broadcast_or_multicast_or_one_address_is_enough),
