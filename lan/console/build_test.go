@@ -1,6 +1,8 @@
 package console_test
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -23,6 +25,8 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(buildDir)
+	// Most tests wait for a compiler or a real network, which would leave cores idle. -parallel overrides this.
+	_ = flag.Set("test.parallel", fmt.Sprint(2*runtime.GOMAXPROCS(0)))
 	m.Run()
 }
 
@@ -51,13 +55,12 @@ type toolchain struct {
 	name, compiler string
 	flags          []string
 	runner         []string // what runs its programs, if this machine cannot
-
-	mu sync.Mutex
 }
 
 var (
 	sanitized = &toolchain{name: "sanitized", compiler: "cc", flags: []string{"-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}}
-	fuzzing   = &toolchain{name: "fuzzing", compiler: "clang", flags: []string{"-O0", "-Wconversion", "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"}}
+	plain     = &toolchain{name: "plain", compiler: "cc"}
+	fuzzing   = &toolchain{name: "fuzzing", compiler: "clang", flags: []string{"-O0", "-Wconversion", "-fsanitize=fuzzer-no-link,address,undefined", "-fno-sanitize-recover=all"}}
 	windows   = &toolchain{name: "windows", compiler: "x86_64-w64-mingw32-gcc"}
 	// arm32 traps unaligned access, which qemu would let pass.
 	arm32 = &toolchain{name: "arm32", compiler: "arm-linux-gnueabihf-gcc", runner: []string{"qemu-arm"}, flags: []string{
@@ -65,34 +68,54 @@ var (
 	}}
 )
 
-// build links the peer's core with the files, and returns the command that runs the result.
-func (c *toolchain) build(t *testing.T, program string, files ...string) []string {
+// build links the peer's core, files that programs share, and the program's own file and flags.
+// It returns the command that runs the result.
+func (c *toolchain) build(t *testing.T, program string, shared []string, own ...string) []string {
 	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("the tests of the C peer need a Unix C compiler")
 	}
 	lab.Need(t, append([]string{c.compiler}, c.runner...)...)
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	output := filepath.Join(buildDir, c.name+"-"+program)
-	if _, err := os.Stat(output); err != nil {
-		args := slices.Concat(strict, c.flags, []string{"-o", output}, c.objects(t), files)
-		run(t, c.compiler, args...)
-	}
+	must(t, c.compile(output, slices.Concat(c.objects(t, slices.Concat(sources(), shared)), own)...))
 	return append(slices.Clone(c.runner), output)
 }
 
-func (c *toolchain) objects(t *testing.T) (objects []string) {
+func (c *toolchain) objects(t *testing.T, files []string) []string {
 	t.Helper()
-	for _, source := range sources() {
-		object := filepath.Join(buildDir, fmt.Sprintf("%s-%s.o", c.name, filepath.Base(source)))
-		if _, err := os.Stat(object); err != nil {
-			run(t, c.compiler, slices.Concat(strict, c.flags, []string{"-c", "-o", object, source})...)
-		}
-		objects = append(objects, object)
+	objects, errs := make([]string, len(files)), make([]error, len(files))
+	var all sync.WaitGroup
+	for i, file := range files {
+		objects[i] = filepath.Join(buildDir, fmt.Sprintf("%s-%s.o", c.name, filepath.Base(file)))
+		all.Go(func() { errs[i] = c.compile(objects[i], "-c", file) })
 	}
+	all.Wait()
+	must(t, cmp.Or(errs...))
 	return objects
 }
+
+var (
+	outputs   sync.Map // from a path to the function that makes it
+	compilers = make(chan struct{}, runtime.GOMAXPROCS(0))
+)
+
+// compile makes output once, whichever tests ask for it.
+func (c *toolchain) compile(output string, args ...string) error {
+	once, _ := outputs.LoadOrStore(output, sync.OnceValue(func() error {
+		compilers <- struct{}{}
+		defer func() { <-compilers }()
+		if text, err := exec.Command(c.compiler, slices.Concat(strict, c.flags, []string{"-o", output}, args)...).CombinedOutput(); err != nil {
+			return fmt.Errorf("%s: %w\n%s", c.compiler, err, text)
+		}
+		return nil
+	}))
+	return once.(func() error)()
+}
+
+var (
+	posix     = []string{"src/platform_posix.c"}
+	simulated = []string{"testdata/platform_sim.c"}
+)
 
 func run(t *testing.T, program string, args ...string) string {
 	t.Helper()

@@ -20,7 +20,7 @@ var (
 )
 
 func inWorld(t *testing.T, program string) string {
-	return sanitized.build(t, program, "testdata/"+program+".c", "testdata/world.c", "testdata/platform_sim.c")[0]
+	return sanitized.build(t, program, append([]string{"testdata/world.c"}, simulated...), "testdata/"+program+".c")[0]
 }
 
 func TestRoomOfConsoles(t *testing.T) {
@@ -71,7 +71,7 @@ func TestParsersSurviveFuzzing(t *testing.T) {
 	onlyC(t)
 	for target, corpus := range map[string]func(*testing.T) [][]byte{"datagram": datagramCorpus, "dns": dnsCorpus} {
 		t.Run(target, func(t *testing.T) {
-			program := fuzzing.build(t, target, "testdata/fuzz_"+target+".c", "src/platform_posix.c")[0]
+			program := fuzzing.build(t, target, posix, "-fsanitize=fuzzer", "testdata/fuzz_"+target+".c")[0]
 			dir := t.TempDir()
 			for i, input := range corpus(t) {
 				must(t, os.WriteFile(filepath.Join(dir, fmt.Sprint(i)), input, 0o600))
@@ -81,10 +81,19 @@ func TestParsersSurviveFuzzing(t *testing.T) {
 	}
 }
 
+// The fuzzers start below the public calls, and clang finds undefined behaviour that gcc does not.
+func TestPublicCallsAreCleanUnderClangsSanitizers(t *testing.T) {
+	onlyC(t)
+	d := driver{process: startProcess(t, command(fuzzing.build(t, "simulated", simulated, "-DSIMULATED", "testdata/driver.c"))), transmit: func(string) {}}
+	for _, call := range []string{"open 2", "close", "open 2", "poll", "leave", "peer 10.0.0.2", "join den", "poll", "leave", "poll", "close"} {
+		d.must("%s", call)
+	}
+}
+
 // The other tests build it with gcc, clang and for ARM, and take every warning as an error too.
 func TestBuildsForWindowsWithoutWarnings(t *testing.T) {
 	onlyC(t)
-	windows.build(t, "driver.exe", "testdata/driver.c", "src/platform_windows.c", "-lws2_32")
+	windows.build(t, "driver.exe", []string{"src/platform_windows.c"}, "testdata/driver.c", "-lws2_32")
 }
 
 func TestPassesClangTidy(t *testing.T) {
@@ -96,9 +105,9 @@ func TestPassesClangTidy(t *testing.T) {
 
 func TestCoreAllocatesOnlyAtOpeningAndReachesTheSystemOnlyThroughItsPlatform(t *testing.T) {
 	onlyC(t)
-	arm32.build(t, "driver", "testdata/driver.c", "src/platform_posix.c")
+	arm32.build(t, "driver", posix, "testdata/driver.c")
 	lab.Need(t, "arm-linux-gnueabihf-nm")
-	for line := range strings.Lines(run(t, "arm-linux-gnueabihf-nm", append([]string{"-A", "-u"}, arm32.objects(t)...)...)) {
+	for line := range strings.Lines(run(t, "arm-linux-gnueabihf-nm", append([]string{"-A", "-u"}, arm32.objects(t, sources())...)...)) {
 		symbol := line[strings.LastIndexByte(line, ' ')+1 : len(line)-1]
 		pure := slices.ContainsFunc([]string{"isl_", "mem", "strlen", "strcmp", "__aeabi_", "_GLOBAL_"}, func(prefix string) bool {
 			return strings.HasPrefix(symbol, prefix)

@@ -38,7 +38,11 @@ type home struct {
 }
 
 func inHome(t *testing.T, imp netsim.Impairment, seed uint64, test func(t *testing.T, h *home)) {
-	program := sanitized.build(t, "simulated", "-DSIMULATED", "testdata/driver.c", "testdata/platform_sim.c")
+	tools := sanitized
+	if raceDetector {
+		tools = plain // that run watches the Go side, and the sanitizers take four times as long to compile
+	}
+	program := tools.build(t, "simulated", simulated, "-DSIMULATED", "testdata/driver.c")
 	synctest.Test(t, func(t *testing.T) {
 		t.Cleanup(func() { time.Sleep(2 * time.Second) }) // for what is still on its way
 		test(t, &home{t, netsim.NewNetwork(imp, seed), program, seed << 8, time.Now()})

@@ -63,6 +63,7 @@ func (h *home) beside(c *console, m model.Machine, cfg lan.Config) (s *lan.Sessi
 }
 
 func TestBurstOfTwiceItsMemoryArrivesWholeAndInOrder(t *testing.T) {
+	t.Parallel()
 	rough := lossy
 	rough.Reorder, rough.Duplicate = 0.05, 0.05
 	inHome(t, rough, 1, func(t *testing.T, h *home) {
@@ -90,6 +91,7 @@ func TestBurstOfTwiceItsMemoryArrivesWholeAndInOrder(t *testing.T) {
 
 // The gateway is the reference: a game on it and one on a console must be given the same bytes.
 func TestGameGetsWhatItWouldFromTheGateway(t *testing.T) {
+	t.Parallel()
 	inHome(t, clean, 1, func(t *testing.T, h *home) {
 		host := h.member(0, asGame)
 		other := h.member(1, lan.Config{Channels: asGame.Channels, Player: protocol.Player{Actor: protocol.Nick, Name: "Zoë 島🍕 more"}})
@@ -122,6 +124,7 @@ func TestGameGetsWhatItWouldFromTheGateway(t *testing.T) {
 }
 
 func TestMessagesOfTheGameGoWhereTheirTargetSays(t *testing.T) {
+	t.Parallel()
 	inHome(t, clean, 1, func(t *testing.T, h *home) {
 		host, other := h.member(0, asGame), h.member(1, asGame)
 		c, id := h.seatedConsole(2)
@@ -161,6 +164,7 @@ func TestMessagesOfTheGameGoWhereTheirTargetSays(t *testing.T) {
 }
 
 func TestDetoursGoThroughEitherKindOfMember(t *testing.T) {
+	t.Parallel()
 	for name, apart := range map[string][2]model.Machine{"Go carries": {0, 2}, "C carries": {0, 1}} {
 		t.Run(name, func(t *testing.T) {
 			inHome(t, clean, 1, func(t *testing.T, h *home) {
@@ -181,6 +185,7 @@ func TestDetoursGoThroughEitherKindOfMember(t *testing.T) {
 }
 
 func TestConsoleIsRefusedByName(t *testing.T) {
+	t.Parallel()
 	for want, cfg := range map[result]lan.Config{roomFull: {MaxMembers: 2}, roomTooLarge: {MaxMembers: 17}, otherGame: {Fingerprint: "chess"}} {
 		inHome(t, clean, 1, func(t *testing.T, h *home) {
 			h.member(0, cfg)
@@ -194,6 +199,7 @@ func TestConsoleIsRefusedByName(t *testing.T) {
 }
 
 func TestOtherVersionsAndGamesAreRefusedBothWays(t *testing.T) {
+	t.Parallel()
 	inHome(t, clean, 1, func(t *testing.T, h *home) {
 		// A member of version 9 refuses whatever it hears, and reports the answer to a signal of its own.
 		future, answers := h.listen(0), make(chan []byte, 1)
@@ -233,6 +239,7 @@ func TestOtherVersionsAndGamesAreRefusedBothWays(t *testing.T) {
 }
 
 func TestNameInAStateMakesTheSameJoinAsOnTheGateway(t *testing.T) {
+	t.Parallel()
 	inHome(t, clean, 1, func(t *testing.T, h *home) {
 		s, d := h.member(0, asGame), h.desktop(1)
 		c, _ := h.seatedConsole(2)
@@ -250,6 +257,7 @@ func TestNameInAStateMakesTheSameJoinAsOnTheGateway(t *testing.T) {
 
 // A clean leave is no reason for a host to doubt, so it does not start the count again.
 func TestHostOfEitherKindWinsAMergeAfterItsLastMemberHasLeft(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(8) {
 		inHome(t, clean, seed, func(t *testing.T, h *home) {
 			h.Cut(0, 1)

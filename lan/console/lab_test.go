@@ -42,7 +42,7 @@ type walker struct {
 }
 
 func startWalker(t *testing.T, l *lab.Lab, h lab.Host, tools *toolchain, name string) *walker {
-	program := tools.build(t, "driver", "testdata/driver.c", "src/platform_posix.c")
+	program := tools.build(t, "driver", posix, "testdata/driver.c")
 	w := &walker{player: protocol.Player{Actor: protocol.Papa, Name: name}}
 	w.process = startProcess(t, l.Command(context.WithoutCancel(t.Context()), h, program[0], program[1:]...))
 	w.must("open 16")

@@ -48,7 +48,7 @@ func onEachMachine(t *testing.T, test func(t *testing.T, c codec)) {
 	onlyC(t)
 	for _, tools := range []*toolchain{sanitized, arm32} {
 		t.Run(tools.name, func(t *testing.T) {
-			test(t, codec{startProcess(t, command(tools.build(t, "vectors", "testdata/vectors.c", "src/platform_posix.c")))})
+			test(t, codec{startProcess(t, command(tools.build(t, "vectors", posix, "testdata/vectors.c")))})
 		})
 	}
 }

@@ -45,6 +45,7 @@ func (c watchedConn) Send(m model.Message) {
 }
 
 func TestWorldsEndEqualWithConsolesAloneAndMixed(t *testing.T) {
+	t.Parallel()
 	for _, kinds := range []string{"CCCCC", "CGCGC", "GCGCG"} {
 		for seed := range *seeds {
 			t.Run(fmt.Sprint(kinds, " seed ", seed), func(t *testing.T) {
