@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/netip"
 	"os"
@@ -34,6 +35,7 @@ type role struct {
 	HoldPort   bool     // take port 5353 first, and do not share it
 	Multicast  [][]byte // packets to send once browsing
 	Minimal    bool     // be the documented minimal peer instead
+	StuckLog   bool     // log to a writer that blocks until discovery has closed
 }
 
 type report struct {
@@ -88,6 +90,11 @@ func (r role) play() error {
 		defer conn.Close()
 	}
 	cfg := Config{Interfaces: r.Interfaces}
+	unread, stuck := io.Pipe()
+	defer unread.Close()
+	if r.StuckLog {
+		cfg.Logger = slog.New(slog.NewTextHandler(stuck, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	}
 	browser, err := Browse(cfg)
 	if err != nil {
 		return err

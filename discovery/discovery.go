@@ -29,6 +29,8 @@ type Config struct {
 	// space for them that other rooms cannot take.
 	Room protocol.RoomName
 	// Logger hears of interface changes and socket errors. Nil is silent.
+	// Those that share sockets share the first one's Logger. One that is slow
+	// loses records, and holds up nothing.
 	Logger *slog.Logger
 }
 

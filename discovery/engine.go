@@ -1,7 +1,6 @@
 package discovery
 
 import (
-	"cmp"
 	"log/slog"
 	"math/rand/v2"
 	"slices"
@@ -29,7 +28,8 @@ var engines = struct {
 type engine struct {
 	key     string
 	names   []string
-	log     *slog.Logger
+	log     *slog.Logger // writes to logs
+	logs    *logQueue
 	handles int // guarded by engines
 	stop    chan struct{}
 	stopped chan struct{}
@@ -55,8 +55,9 @@ func acquireEngine(cfg Config) (*engine, error) {
 	defer engines.Unlock()
 	e := engines.byKey[key]
 	if e == nil {
+		logs := newLogQueue(cfg.Logger)
 		e = &engine{
-			key: key, names: names, log: cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
+			key: key, names: names, log: slog.New(logs), logs: logs,
 			stop: make(chan struct{}), stopped: make(chan struct{}),
 			node:  newNode(rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))),
 			timer: time.NewTimer(0), sockets: &sockets{},
@@ -81,6 +82,7 @@ func (e *engine) release() {
 	if last {
 		close(e.stop)
 		<-e.stopped
+		e.logs.close()
 	}
 }
 

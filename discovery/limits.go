@@ -73,4 +73,5 @@ const (
 	maxDeparted     = 256
 	maxAddrs        = 8
 	maxLinks        = 64
+	maxLogRecords   = 2 * maxLinks
 )

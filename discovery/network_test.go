@@ -64,6 +64,35 @@ func TestMembersMeetOnAnyHomeNetwork(t *testing.T) {
 	}
 }
 
+func TestMulticastIsHeardFromAMachineWithManyNetworks(t *testing.T) {
+	for name, c := range map[string]struct{ beforeEth0, afterEth0 string }{
+		"a second subnet": {"", "ip addr add 10.0.5.1/24 dev eth0"},
+		// Linux lets a socket join 20 groups.
+		"25 earlier interfaces": {`for n in $(seq 25); do
+			echo "link add a$n up type veth peer name b$n"; echo "addr add 172.20.$n.1/24 dev a$n"
+		done | ip -batch -`, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t, 2)
+			must(t, errors.Join(l.Unplug(1), l.Run(1, noIPv6), l.Run(1, c.beforeEth0), l.Plug(1), l.Run(1, c.afterEth0)))
+			// This leaves only multicast to meet by.
+			must(t, errors.Join(l.Firewall(1, mdnsPort), l.Firewall(2, mdnsPort)))
+			must(t, l.Run(lab.Switch, "nft add rule bridge lab cuts ip daddr 10.77.0.255 drop"))
+			busy, plain := start(t, l, 1, member(1)), start(t, l, 2, member(2))
+			plain.awaitAddrs(1, "10.77.0.1")
+			busy.awaitAddrs(2, "10.77.0.2")
+			busy.leave()
+		})
+	}
+}
+
+func TestALoggerThatBlocksHoldsUpNothing(t *testing.T) {
+	l := newLab(t, 2)
+	stuck := start(t, l, 1, role{IDs: []protocol.MemberID{1}, StuckLog: true})
+	start(t, l, 2, role{}).awaitCount(1)
+	stuck.leave()
+}
+
 func TestProcessesMeetWithOnlyLoopback(t *testing.T) {
 	l := newLab(t, 1)
 	must(t, l.Unplug(1))

@@ -90,8 +90,12 @@ func (s *socket) write(data []byte, l *link, to netip.AddrPort) error {
 	if err := s.conn.SetWriteDeadline(time.Now().Add(writePatience)); err != nil {
 		return err
 	}
-	_, _, err := s.conn.WriteMsgUDPAddrPort(data, sendControl(l, to.Addr()), to)
-	return err
+	for _, control := range sendControls(l, to.Addr()) {
+		if _, _, err := s.conn.WriteMsgUDPAddrPort(data, control, to); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *socket) face(l *link) error {

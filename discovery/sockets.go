@@ -2,11 +2,14 @@ package discovery
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/netip"
+	"runtime"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -18,6 +21,7 @@ type sockets struct {
 	deliver func(incoming)
 	bound   map[netip.AddrPort]*socket
 	routes  map[path]*route
+	spares  []*socket // they only hold a membership of the group
 	readers sync.WaitGroup
 }
 
@@ -65,11 +69,27 @@ func (s *sockets) openRoute(p path) *route {
 		r.mdns = cmp.Or(r.mdns, sock)
 	}
 	if r.mdns != nil && p.medium != broadcast {
-		if err := r.mdns.join(p.link); err != nil {
+		if err := s.join(r.mdns, p); err != nil {
 			r.joinErr = fmt.Errorf("join the mDNS group: %w", err)
 		}
 	}
 	return r
+}
+
+// join gets past Linux's limit of 20 memberships for each socket: there, sock
+// also hears the group wherever another socket has joined it.
+func (s *sockets) join(sock *socket, p path) error {
+	err := sock.join(p.link)
+	if !errors.Is(err, syscall.ENOBUFS) || runtime.GOOS != "linux" {
+		return err
+	}
+	spare, err := openSocket(netip.AddrPortFrom(p.medium.wildcard(), 0))
+	if err != nil {
+		return err
+	}
+	_ = spare.conn.SetReadBuffer(0) // it is never read
+	s.spares = append(s.spares, spare)
+	return spare.join(p.link)
 }
 
 func (m medium) wildcard() netip.Addr {
@@ -154,6 +174,9 @@ func (s *sockets) report() []Interface {
 
 func (s *sockets) close() {
 	for _, sock := range s.bound {
+		_ = sock.conn.Close()
+	}
+	for _, sock := range s.spares {
 		_ = sock.conn.Close()
 	}
 	s.readers.Wait()

@@ -56,15 +56,27 @@ func sockaddr(addr netip.AddrPort) (family int, name unix.Sockaddr) {
 	return unix.AF_INET6, &unix.SockaddrInet6{Addr: addr.Addr().As16(), Port: int(addr.Port()), ZoneId: uint32(index)}
 }
 
-// sendControl pins an IPv4 packet to its link and to a source address there,
+// sendControls pins an IPv4 packet to its link and to a source address there,
 // whatever the routes say. For loopback Linux would pick another link's address.
-func sendControl(l *link, to netip.Addr) []byte {
+// Multicast goes once from each subnet, since receivers ignore the others' sources.
+func sendControls(l *link, to netip.Addr) [][]byte {
 	if to.Is6() {
-		return nil
+		return [][]byte{nil}
 	}
-	source := max(0, slices.IndexFunc(l.prefixes, func(p netip.Prefix) bool { return p.Contains(to) }))
-	control := ipv4.ControlMessage{IfIndex: l.index, Src: l.prefixes[source].Addr().AsSlice()}
-	return control.Marshal()
+	from := func(source netip.Prefix) []byte {
+		control := ipv4.ControlMessage{IfIndex: l.index, Src: source.Addr().AsSlice()}
+		return control.Marshal()
+	}
+	first := max(0, slices.IndexFunc(l.prefixes, func(p netip.Prefix) bool { return p.Contains(to) }))
+	controls := [][]byte{from(l.prefixes[first])}
+	for i := 1; to.IsMulticast() && i < min(len(l.prefixes), maxAddrs); i++ {
+		p := l.prefixes[i]
+		served := slices.ContainsFunc(l.prefixes[:i], func(earlier netip.Prefix) bool { return p.Contains(earlier.Addr()) })
+		if p.Addr().Is4() && !p.IsSingleIP() && !served {
+			controls = append(controls, from(p))
+		}
+	}
+	return controls
 }
 
 // watchInterfaces signals when a link or an address may have changed, which

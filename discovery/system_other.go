@@ -20,7 +20,8 @@ func listenShared(addr netip.AddrPort) (*net.UDPConn, error) {
 	return net.ListenUDP(network, net.UDPAddrFromAddrPort(netip.AddrPortFrom(group, addr.Port())))
 }
 
-func sendControl(*link, netip.Addr) []byte { return nil }
+// sendControls sends one copy, from the source that the system picks.
+func sendControls(*link, netip.Addr) [][]byte { return [][]byte{nil} }
 
 // watchInterfaces leaves the engine to poll.
 func watchInterfaces() (changes <-chan struct{}, stop func()) { return nil, func() {} }
