@@ -3,6 +3,8 @@ package lan
 import (
 	"fmt"
 	"net"
+	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/isle-lan/isle-lan/discovery"
@@ -92,7 +94,7 @@ func (f *finder) report() {
 	defer s.unlock()
 	for _, m := range members {
 		present[m.ID] = true
-		s.room.Discovered(s.now, m.ID, m.Addrs, m.MaxMembers > 0 && !m.Heard.Before(s.start))
+		s.room.Discovered(s.now, m.ID, loopbackFirst(m.Addrs), m.MaxMembers > 0 && !m.Heard.Before(s.start))
 	}
 	for id := range f.known {
 		if !present[id] {
@@ -100,4 +102,13 @@ func (f *finder) report() {
 		}
 	}
 	f.known = present
+}
+
+// loopbackFirst links the members of one machine by loopback. Others who are told
+// that address take it for the machine's, whereas a bridge's would mislead them.
+func loopbackFirst(addrs []netip.AddrPort) []netip.AddrPort {
+	if i := slices.IndexFunc(addrs, func(a netip.AddrPort) bool { return a.Addr().IsLoopback() }); i > 0 {
+		return slices.Concat(addrs[i:], addrs[:i])
+	}
+	return addrs
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -93,6 +94,23 @@ func TestPeerFindsARoomWhereDiscoveryIsBlocked(t *testing.T) {
 	guest.AwaitEvents(2, "state", host.id)
 	host.AwaitEvents(2, "state", guest.id)
 	awaitDen(watch, 2)
+}
+
+func TestAPeerNamesTheMembersOfItsMachineAtAnAddressThatWorks(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, 2)
+	if err := errors.Join(
+		l.Run(lab.Switch, "nft add rule bridge lab cuts udp dport 5353 drop"),
+		l.Run(1, "ip link add docker0 up type bridge; ip addr add 10.0.0.1/16 dev docker0"),
+	); err != nil {
+		t.Fatal(err)
+	}
+	joinDen(t, l, 1, "--bots", "1")
+	watch := clitest.Start(t, l, 2, "list", "--watch", "--json", "--peer", "10.77.0.1:19970")
+	awaitDen(watch, 2)
+	if out := watch.Stdout.String(); !strings.Contains(out, "10.77.0.1:19971") {
+		t.Errorf("got %s", out)
+	}
 }
 
 func TestAvahiResolvesARoomBesideIt(t *testing.T) {

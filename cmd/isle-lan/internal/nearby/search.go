@@ -21,8 +21,8 @@ import (
 // A peer that answers is asked often, so that its room goes within a second of
 // its end. A silent one is asked in bursts.
 const (
-	probeTime     = 700 * time.Millisecond
-	answeredPause = 250 * time.Millisecond
+	probeTime     = 650 * time.Millisecond
+	answeredPause = 150 * time.Millisecond
 	silentPause   = time.Second
 	lookUpPause   = 2 * time.Second
 )
@@ -30,6 +30,7 @@ const (
 // Search is a live view of the rooms nearby.
 type Search struct {
 	browser *discovery.Browser
+	probe   func(context.Context, netip.AddrPort) (lan.Answer, error)
 	stop    context.CancelFunc
 	asking  sync.WaitGroup
 
@@ -39,9 +40,11 @@ type Search struct {
 
 // peer is what has come of one --peer.
 type peer struct {
-	text    string
-	answers map[netip.AddrPort]discovery.Room
-	trouble error // a failed look-up, or another version
+	text      string
+	resolve   func(context.Context) ([]netip.AddrPort, error)
+	lookUpErr error
+	answers   map[netip.AddrPort]lan.Answer
+	refusals  map[netip.AddrPort]error // of another version
 }
 
 // Start searches until Close. Warnings go to the writer.
@@ -51,11 +54,10 @@ func Start(network cli.Network, warnings io.Writer) (*Search, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Search{browser: browser, stop: stop}
+	s := &Search{browser: browser, probe: lan.Probe, stop: stop}
 	for _, text := range network.Peers {
-		p := &peer{text: text, answers: map[netip.AddrPort]discovery.Room{}}
-		s.peers = append(s.peers, p)
-		s.asking.Go(func() { s.lookUp(ctx, p) })
+		place, _ := lan.ParsePeer(text) // the flag has checked it
+		s.addPeer(ctx, text, place.Resolve)
 	}
 	return s, nil
 }
@@ -67,36 +69,67 @@ func (s *Search) Close() {
 	s.asking.Wait()
 }
 
+func (s *Search) addPeer(ctx context.Context, text string, resolve func(context.Context) ([]netip.AddrPort, error)) {
+	p := &peer{
+		text: text, resolve: resolve, answers: map[netip.AddrPort]lan.Answer{}, refusals: map[netip.AddrPort]error{},
+		lookUpErr: fmt.Errorf("cannot find peer %q; try its address: the look-up has had no answer yet", text),
+	}
+	s.peers = append(s.peers, p)
+	s.asking.Go(func() { s.lookUp(ctx, p) })
+}
+
+// lookUp goes on for as long as the peer is silent, since its name may have moved.
 func (s *Search) lookUp(ctx context.Context, p *peer) {
-	place, _ := lan.ParsePeer(p.text) // the flag has checked it
-	for {
-		addrs, err := place.Resolve(ctx)
+	var asked []netip.AddrPort
+	stop := func() {}
+	defer func() { stop() }()
+	for wait := time.Duration(0); pause(ctx, wait); wait = lookUpPause {
 		s.mu.Lock()
-		p.trouble = err
+		answering := len(p.answers) > 0
 		s.mu.Unlock()
-		for _, addr := range addrs {
-			s.asking.Go(func() { s.ask(ctx, p, addr) })
+		if answering {
+			continue
 		}
-		if err == nil || !pause(ctx, lookUpPause) {
-			return
+		addrs, err := p.resolve(ctx)
+		s.mu.Lock()
+		p.lookUpErr = err
+		s.mu.Unlock()
+		if slices.SortFunc(addrs, netip.AddrPort.Compare); err == nil && !slices.Equal(addrs, asked) {
+			stop()
+			asked, stop = addrs, s.askAll(ctx, p, addrs)
 		}
+	}
+}
+
+func (s *Search) askAll(ctx context.Context, p *peer, addrs []netip.AddrPort) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var asking sync.WaitGroup
+	for _, addr := range addrs {
+		asking.Go(func() { s.ask(ctx, p, addr) })
+	}
+	return func() {
+		cancel()
+		asking.Wait()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		clear(p.answers)
+		clear(p.refusals)
 	}
 }
 
 func (s *Search) ask(ctx context.Context, p *peer, addr netip.AddrPort) {
 	for wait := time.Duration(0); pause(ctx, wait); {
 		probing, cancel := context.WithTimeout(ctx, probeTime)
-		answer, err := lan.Probe(probing, addr)
+		answer, err := s.probe(probing, addr)
 		cancel()
 		s.mu.Lock()
+		delete(p.answers, addr)
+		delete(p.refusals, addr)
+		wait = silentPause
 		if err == nil {
-			p.answers[addr], wait = answer.Room, answeredPause
-		} else {
-			delete(p.answers, addr)
-			wait = silentPause
-		}
-		if errors.Is(err, lan.ErrVersion) {
-			p.trouble = err
+			p.answers[addr], wait = answer, answeredPause
+		} else if errors.Is(err, lan.ErrVersion) {
+			p.refusals[addr] = err
 		}
 		s.mu.Unlock()
 	}
@@ -111,16 +144,26 @@ func pause(ctx context.Context, d time.Duration) bool {
 }
 
 // Rooms returns the rooms known now, in order of name.
-func (s *Search) Rooms() []Room {
-	members := s.browser.Members()
+func (s *Search) Rooms() []Room { return group(append(s.browser.Members(), s.named()...)) }
+
+// named returns the members in the peers' answers. Those that answered come
+// first, since the address that others use for one may not work from here.
+func (s *Search) named() []discovery.Member {
+	var answering, others []discovery.Member
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range s.peers {
 		for _, addr := range slices.SortedFunc(maps.Keys(p.answers), netip.AddrPort.Compare) {
-			members = append(members, p.answers[addr].Members...)
+			for _, m := range p.answers[addr].Room.Members {
+				if m.ID == p.answers[addr].Member {
+					answering = append(answering, m)
+				} else {
+					others = append(others, m)
+				}
+			}
 		}
 	}
-	return group(members)
+	return append(answering, others...)
 }
 
 // Advice returns a line for each peer that gave no room and, if no room was
@@ -129,13 +172,20 @@ func (s *Search) Advice(found []Room) (lines []string) {
 	if len(found) == 0 {
 		lines = describeSearch(s.browser.Interfaces())
 	}
+	return append(lines, s.describePeers()...)
+}
+
+func (s *Search) describePeers() (lines []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range s.peers {
 		switch {
 		case len(p.answers) > 0:
-		case p.trouble != nil:
-			lines = append(lines, cli.Printable(p.trouble.Error()))
+		case len(p.refusals) > 0:
+			first := slices.MinFunc(slices.Collect(maps.Keys(p.refusals)), netip.AddrPort.Compare)
+			lines = append(lines, cli.Printable(p.refusals[first].Error()))
+		case p.lookUpErr != nil:
+			lines = append(lines, cli.Printable(p.lookUpErr.Error()))
 		default:
 			lines = append(lines, fmt.Sprintf("no answer from peer %s: check the address, and that its firewall lets isle-lan's UDP ports in", p.text))
 		}
