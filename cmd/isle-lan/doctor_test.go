@@ -142,7 +142,7 @@ func TestDoctorNamesFilteredMulticast(t *testing.T) {
 
 	m.check(m.lab.Run(lab.Switch, "nft add rule bridge lab cuts udp dport 5353 drop"))
 	d = m.diagnose([]string{"multicast"}, "--peer", "10.77.0.1")
-	d.want("peer", "passed", "isle-lan play --peer 10.77.0.1")
+	d.want("peer", "passed", "isle-lan play den --peer 10.77.0.1")
 	d.want("room", "passed")
 }
 
@@ -153,6 +153,21 @@ func TestDoctorNamesAMemberThatOnlyOthersCanReach(t *testing.T) {
 	m := newPlayerMachine(t, l, 3)
 	m.check(l.Cut(2, 3))
 	m.diagnose([]string{"room"}).want("room", "failed", "on 10.77.0.2", "keeps devices apart", "through a member that answers")
+}
+
+func TestDoctorAsksAMemberWhereItIsHeardAndNotWhereAPeerKnowsIt(t *testing.T) {
+	h := newHome(t, 3)
+	// The two share a second network, whose lower addresses they prefer.
+	h.onHosts(ipv4Only+"ip addr add 10.0.5.#/24 dev eth0", 1, 2)
+	meetInDen(t, h.Lab, 2)
+	newPlayerMachine(t, h.Lab, 3).diagnose(nil, "--peer", "10.77.0.1").want("room", "passed", "2 of 16")
+}
+
+func TestDoctorNamesAVPNThatShutsOutTheLAN(t *testing.T) {
+	h := newHome(t, 1)
+	h.must(h.AddVPN(1))
+	h.drop("output", "oifname eth0")
+	newPlayerMachine(t, h.Lab, 1).diagnose([]string{"multicast"}).want("multicast", "failed", "cannot send multicast on eth0", "VPN")
 }
 
 func TestDoctorSaysWhyAPeerIsSilent(t *testing.T) {

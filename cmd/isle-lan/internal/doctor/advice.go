@@ -75,13 +75,21 @@ func (f *Findings) portOwnerCommand(port int) string {
 	return fmt.Sprintf("sudo lsof -nP -iUDP:%d", port)
 }
 
+func (f *Findings) lacksPermission(err error) bool {
+	return f.system == "darwin" && errors.Is(err, syscall.EHOSTUNREACH)
+}
+
+func forbidden(err error) bool {
+	return errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.EACCES)
+}
+
 // sendAdvice is the next step when this machine would not send.
 func (f *Findings) sendAdvice(err error) string {
 	switch {
-	case f.system == "darwin" && errors.Is(err, syscall.EHOSTUNREACH):
+	case f.lacksPermission(err):
 		return "macOS gives this error to programs without the Local Network permission. In System Settings > Privacy & Security > " +
 			"Local Network, switch on the app that runs isle-lan, such as Terminal, and start that app again."
-	case errors.Is(err, syscall.EPERM), errors.Is(err, syscall.EACCES):
+	case forbidden(err):
 		return "A firewall or a VPN on this machine forbids it. Allow outgoing UDP to the local network, or switch the VPN off."
 	}
 	return "Check that this machine is on the same network as the others, and that no VPN shuts that network out."

@@ -23,6 +23,7 @@ type Findings struct {
 	loopbackOnly bool
 	interfaces   []discovery.Interface // those that lead off this machine
 	unplugged    []string              // up and with an address, but with no carrier
+	tunnels      []string              // those of interfaces that have no broadcast
 	portErr      error                 // why port 5353 could not be bound
 
 	gamePort    uint16 // the first free usual port, or 0

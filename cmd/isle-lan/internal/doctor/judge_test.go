@@ -47,6 +47,16 @@ func TestVerdictsFollowTheEvidence(t *testing.T) {
 			f.interfaces[0].Multicast, f.interfaces[0].Err = false, fmt.Errorf("write: %w", err)
 		}
 	}
+	// Nobody is heard, and en0 can send where the other interface cannot.
+	second := func(name, addr string, err error) func(*Findings) {
+		return func(f *Findings) {
+			f.members, f.tunnels = nil, []string{"tun0"}
+			f.interfaces = append(f.interfaces, discovery.Interface{Name: name, Addrs: []netip.Addr{netip.MustParseAddr(addr)}, Err: err})
+		}
+	}
+	dropped := func(port uint16) func(*Findings) {
+		return func(f *Findings) { f.selfTests = []selfTest{{"en0", port, true}} }
+	}
 	unsent := func(f *Findings) { f.members[0].answered, f.members[0].sendErr = 0, syscall.EHOSTUNREACH }
 	takenPort := func(f *Findings) { f.portErr = errors.New("in use") }
 	for name, c := range map[string]struct {
@@ -61,6 +71,13 @@ func TestVerdictsFollowTheEvidence(t *testing.T) {
 		"macOS has another error": {"darwin", noMulticast(syscall.ENETDOWN), "multicast", Failed, "same network"},
 		"Linux has no permission": {"linux", unsent, "room", Failed, "same network"},
 		"output is filtered":      {"linux", noMulticast(syscall.EPERM), "multicast", Failed, "outgoing UDP"},
+		"macOS forbids one LAN":   {"darwin", second("en1", "10.77.1.2", syscall.EHOSTUNREACH), "multicast", Failed, "Local Network permission"},
+		"a mute link of Apple's":  {"darwin", second("llw0", "fe80::1", syscall.EHOSTUNREACH), "multicast", NotChecked, ""},
+		"a mute tunnel":           {"linux", second("tun0", "10.77.1.2", syscall.EPERM), "multicast", NotChecked, ""},
+		"one cable is out":        {"linux", func(f *Findings) { f.unplugged = []string{"eth0"} }, "interfaces", Passed, "connected to eth0"},
+		"game port is dropped":    {"linux", dropped(protocol.FirstPort), "firewall", Failed, "still play if"},
+		"5353 is dropped":         {"linux", dropped(mdnsPort), "firewall", Failed, "can hide"},
+		"member is only named":    {"linux", func(f *Findings) { f.members[0].advertised, f.members[0].answered = false, 0 }, "room", Failed, "asleep"},
 		"untested firewall":       {"windows", func(*Findings) {}, "firewall", NotChecked, "another machine"},
 		"port owner on Windows":   {"windows", takenPort, "port 5353", Failed, "netstat"},
 		"port owner on macOS":     {"darwin", takenPort, "port 5353", Failed, "lsof"},
@@ -90,6 +107,17 @@ func TestVerdictsFollowTheEvidence(t *testing.T) {
 				t.Errorf("want %s %s with %q, got\n%s", c.check, c.status, c.says, report.Text(0))
 			}
 		})
+	}
+}
+
+func TestTheCommandForAPeerNamesItsRoomIfThatIsSafeToPaste(t *testing.T) {
+	for room, want := range map[protocol.RoomName]string{"höhle-2": "höhle-2", "a;b": "ROOM", "$(a)": "ROOM", "--ini": "ROOM", "my den": "ROOM"} {
+		f := healthy("linux")
+		f.members[0].advertised, f.members[0].Room = false, room
+		p := peer{text: "attic", addrs: f.members[0].Addrs, answering: []protocol.MemberID{7}}
+		if next := f.checkPeer(p).Next; !strings.HasSuffix(next, "isle-lan play "+want+" --peer attic") {
+			t.Errorf("room %q: %s", room, next)
+		}
 	}
 }
 

@@ -22,9 +22,13 @@ func (f *Findings) checkInterfaces() Check {
 	case len(f.interfaces) == 0:
 		return verdict(Failed, "No network: no interface to search is up and has an address.").then(connect)
 	}
-	return verdict(Passed, "Searching on %s.", some(f.interfaces, func(each discovery.Interface) string {
+	c := verdict(Passed, "Searching on %s.", some(f.interfaces, func(each discovery.Interface) string {
 		return fmt.Sprintf("%s (%s)", each.Name, each.Addrs[0].WithZone(""))
 	}))
+	if len(f.unplugged) > 0 {
+		c.Finding += fmt.Sprintf(" Nothing is connected to %s.", some(f.unplugged, func(name string) string { return name }))
+	}
+	return c
 }
 
 func (f *Findings) checkDiscoveryPort() Check {
@@ -64,9 +68,9 @@ func (f *Findings) checkFirewall() Check {
 	case len(dropped) == 0:
 		return verdict(Passed, "This machine let in test packets for %s.", where(f.selfTests))
 	}
-	effect := "You can still play in the rooms that are listed, but --peer and doctor on other machines cannot reach you."
+	effect := "On that port, --peer and doctor on other machines cannot reach you. You can still play if the firewall lets answers in, as most do."
 	if f.dropsDiscovery() {
-		effect = "That hides the rooms on that network from you, and yours from the others."
+		effect = "That can hide the rooms on that network from you, and yours from the others."
 	}
 	return verdict(Failed, "This machine's firewall dropped test packets for %s. %s", where(dropped), effect).
 		then("On this machine, allow UDP ports %d and %s, as shown below.", mdnsPort, usualPorts).withFirewallAdvice()

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/isle-lan/isle-lan/discovery"
@@ -9,6 +10,8 @@ import (
 )
 
 const routerAdvice = `To let multicast through, switch off the router's multicast filter or "IGMP snooping".`
+
+var plainWord = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 
 // checkMulticast counts only other machines: hearing this one says nothing of the switch.
 func (f *Findings) checkMulticast() Check {
@@ -18,12 +21,14 @@ func (f *Findings) checkMulticast() Check {
 	heard := remote(func(m member) bool { return m.advertised && !m.BroadcastOnly })
 	broadcastOnly := remote(func(m member) bool { return m.advertised && m.BroadcastOnly })
 	unheard := remote(func(m member) bool { return !m.advertised && m.answered > 0 && !f.crowded })
+	shutOut := slices.IndexFunc(f.interfaces, f.isShutOut)
+	canSend := slices.ContainsFunc(f.interfaces, func(each discovery.Interface) bool { return each.Multicast })
 	switch {
 	case len(f.interfaces) == 0:
 		return verdict(NotChecked, "No interface in use leads off this machine.")
-	case !slices.ContainsFunc(f.interfaces, func(each discovery.Interface) bool { return each.Multicast }):
-		first := f.interfaces[0]
-		return verdict(Failed, "This machine cannot send multicast on %s (%v).", first.Name, cause(first.Err)).then("%s", f.sendAdvice(first.Err))
+	case !canSend, shutOut >= 0 && len(heard) == 0:
+		mute := f.interfaces[max(shutOut, 0)]
+		return verdict(Failed, "This machine cannot send multicast on %s (%v).", mute.Name, cause(mute.Err)).then("%s", f.sendAdvice(mute.Err))
 	case len(heard) > 0 && len(broadcastOnly) > 0:
 		return verdict(Passed, "It works with %s. Only broadcast, which is enough, works with %s.", machines(heard), machines(broadcastOnly))
 	case len(heard) > 0:
@@ -39,6 +44,12 @@ func (f *Findings) checkMulticast() Check {
 			then("Allow UDP port 5353 in both machines' firewalls, and put both on one network. %s", routerAdvice).withFirewallAdvice()
 	}
 	return verdict(NotChecked, "No member on another machine was heard, and only that would show whether the network carries it.")
+}
+
+// isShutOut is true of a LAN on which sending is not allowed. Tunnels and Apple's
+// links without IPv4 refuse multicast on a healthy machine too.
+func (f *Findings) isShutOut(each discovery.Interface) bool {
+	return each.Addrs[0].Is4() && !slices.Contains(f.tunnels, each.Name) && (forbidden(each.Err) || f.lacksPermission(each.Err))
 }
 
 func (f *Findings) checkPeer(p peer) Check {
@@ -87,7 +98,15 @@ func (f *Findings) checkAnsweringPeer(p peer) Check {
 		return verdict(Passed, "It answers.")
 	}
 	return verdict(Passed, "It answers directly but is not found by itself, so only discovery (multicast and broadcast) is blocked.").
-		then("Play with: isle-lan play --peer %s", p.text)
+		then("Play with: isle-lan play %s --peer %s", roomArgument(members[0].Room), p.text)
+}
+
+// roomArgument puts a stranger's text in a command only if no shell can misread it.
+func roomArgument(name protocol.RoomName) string {
+	if !plainWord.MatchString(string(name)) {
+		return "ROOM"
+	}
+	return string(name)
 }
 
 func (f *Findings) checkVersion() Check {

@@ -92,7 +92,7 @@ func loadINI(path string) iniFile {
 }
 
 func (f *Findings) noteInterfaces(interfaces []discovery.Interface) {
-	f.interfaces, f.unplugged, f.portErr = nil, nil, nil
+	f.interfaces, f.unplugged, f.tunnels, f.portErr = nil, nil, nil, nil
 	for _, each := range interfaces {
 		f.portErr = cmp.Or(f.portErr, each.PortErr)
 		switch device, err := net.InterfaceByName(each.Name); {
@@ -101,6 +101,9 @@ func (f *Findings) noteInterfaces(interfaces []discovery.Interface) {
 			f.unplugged = append(f.unplugged, each.Name)
 		default:
 			f.interfaces = append(f.interfaces, each)
+			if device.Flags&net.FlagBroadcast == 0 {
+				f.tunnels = append(f.tunnels, each.Name)
+			}
 		}
 	}
 }
@@ -122,7 +125,7 @@ func (f *Findings) findGamePort() {
 	}
 }
 
-// gather adds the admitted members that are new.
+// gather adds the admitted members that are new, and more addresses of the others.
 func (f *Findings) gather(members []discovery.Member, advertised bool) {
 	own := ownAddrs()
 	index := map[protocol.MemberID]int{}
@@ -131,18 +134,36 @@ func (f *Findings) gather(members []discovery.Member, advertised bool) {
 	}
 	for _, m := range members {
 		m.Addrs = slices.DeleteFunc(slices.Clone(m.Addrs), func(addr netip.AddrPort) bool { return !f.mayAsk(addr.Addr()) })
-		if at, known := index[m.ID]; known {
-			f.members[at].advertised = f.members[at].advertised || advertised
-		} else if m.MaxMembers > 0 && len(m.Addrs) > 0 {
-			ip := m.Addrs[0].Addr()
-			index[m.ID] = len(f.members)
-			f.members = append(f.members, member{
-				Member: m, advertised: advertised, local: ip.IsLoopback() || slices.Contains(own, ip.WithZone("")),
-				contact: contact{addr: m.Addrs[0]},
-			})
+		at, known := index[m.ID]
+		switch {
+		case len(m.Addrs) == 0, !known && m.MaxMembers == 0:
+			continue
+		case !known:
+			at, index[m.ID] = len(f.members), len(f.members)
+			f.members = append(f.members, member{Member: m})
+		case advertised:
+			// What a member says of itself here comes before what others use for it.
+			f.members[at].Addrs = union(m.Addrs[:min(len(m.Addrs), maxAddrs-1)], f.members[at].Addrs)
+		default:
+			f.members[at].Addrs = union(f.members[at].Addrs, m.Addrs)
+			continue
 		}
+		entry := &f.members[at]
+		ip := entry.Addrs[0].Addr()
+		entry.advertised, entry.addr = advertised, entry.Addrs[0]
+		entry.local = ip.IsLoopback() || slices.Contains(own, ip.WithZone(""))
 	}
 	f.crowded = len(f.members) > maxAsked
+}
+
+func union(first, second []netip.AddrPort) []netip.AddrPort {
+	all := slices.Clone(first)
+	for _, addr := range second {
+		if !slices.Contains(all, addr) && len(all) < maxAddrs {
+			all = append(all, addr)
+		}
+	}
+	return all
 }
 
 // mayAsk guards against addresses that came from the network.

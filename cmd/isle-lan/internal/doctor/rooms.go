@@ -115,6 +115,9 @@ func (f *Findings) explainSilence(silent room) Check {
 	if f.dropsDiscovery() || slices.ContainsFunc(silent, func(m member) bool { return !m.advertised }) {
 		outlook = "You may still meet through a member that answers."
 	}
+	if slices.ContainsFunc(silent, func(m member) bool { return !m.advertised }) {
+		outlook += " A member that has just crashed or fallen asleep looks the same."
+	}
 	return verdict(Failed, "No answer from %s. Most likely the firewall there keeps strangers out, or the Wi-Fi keeps devices apart. %s", places, outlook).
 		then(`Try to join. If that fails with "unreachable", open the firewall for %s; "isle-lan doctor" there says how.`, places).
 		withFirewallAdvice()
