@@ -42,7 +42,7 @@ func RefusalError(s wire.Signal, from netip.AddrPort) error {
 
 // UnreachableError explains silence from addr.
 func UnreachableError(addr netip.AddrPort) error {
-	return fmt.Errorf("%w: no answer from %v; allow UDP port %d in that machine's firewall", ErrUnreachable, addr, addr.Port())
+	return fmt.Errorf("%w: no answer from %v; allow UDP port %d in the firewalls of both machines", ErrUnreachable, addr, addr.Port())
 }
 
 func (r *Room) fullError(maxMembers uint8) error {
