@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -18,6 +19,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"golang.org/x/sys/unix"
 
 	"github.com/isle-lan/isle-lan/bench/lab"
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/clitest"
@@ -54,8 +56,13 @@ func standIn(name string) int {
 	info, _ := os.Stat(path)
 	fmt.Printf("game: mode %o, savepath %q\n", info.Mode(), settings.Value("isle", "savepath"))
 	relay, _ := url.Parse(settings.RelayURL())
+	tcp, err := net.Dial("tcp", relay.Host)
+	if err != nil {
+		return 0
+	}
+	client := &http.Client{Transport: &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return tcp, nil }}}
 	conn, _, err := websocket.Dial(ctx, settings.RelayURL()+"/room/"+settings.Value("multiplayer", "room"), //nolint:bodyclose // Dial does
-		&websocket.DialOptions{Host: relay.Hostname(), HTTPHeader: http.Header{"Origin": {"http://" + relay.Hostname()}}})
+		&websocket.DialOptions{HTTPClient: client, Host: relay.Hostname(), HTTPHeader: http.Header{"Origin": {"http://" + relay.Hostname()}}})
 	if err != nil {
 		return 0
 	}
@@ -72,6 +79,7 @@ func standIn(name string) int {
 			for range farewells {
 				_ = conn.Write(ctx, websocket.MessageBinary, []byte{0: 9, 14: 0})
 			}
+			awaitSent(tcp.(*net.TCPConn))
 			return status
 		case <-ctx.Done():
 			fmt.Println("game: saved")
@@ -80,6 +88,19 @@ func standIn(name string) int {
 			state := [stateBytes]byte{0: 3, 14: byte(protocol.Nick), 16: 0xFF}
 			copy(state[stateNameOffset:], name)
 			_ = conn.Write(ctx, websocket.MessageBinary, state[:]) // the test misses what does not arrive
+		}
+	}
+}
+
+// awaitSent returns once all that was written has left conn. A process that ends
+// with input unread resets its connection, and the system drops what has not.
+func awaitSent(conn *net.TCPConn) {
+	raw, err := conn.SyscallConn()
+	for deadline := time.Now().Add(30 * time.Second); err == nil && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		var unsent int
+		err = raw.Control(func(fd uintptr) { unsent, _ = unix.IoctlGetInt(int(fd), unix.SIOCOUTQNSD) })
+		if unsent == 0 {
+			return
 		}
 	}
 }
