@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -79,7 +78,10 @@ func (o *serveOptions) confineToLoopback(notes io.Writer) error {
 }
 
 func (o *serveOptions) run(cmd *cobra.Command, _ []string) error {
-	if err := cmp.Or(o.network.Check(), o.confineToLoopback(cmd.ErrOrStderr())); err != nil {
+	if err := o.network.Check(); err != nil {
+		return err
+	}
+	if err := o.confineToLoopback(cmd.ErrOrStderr()); err != nil {
 		return err
 	}
 	listener, err := net.Listen("tcp", o.listen)

@@ -30,6 +30,7 @@ func TestWrongUsageGetsOneLineWithCauseAndCure(t *testing.T) {
 		{"join --for 5", "--for", "30s"},
 		{"list --timeout 0s", "--timeout", "above zero"},
 		{"list --peer 10.77.0.1", "loopback", "127.0.0.1"},
+		{"serve --listen :0 --peer 10.77.0.1", "10.77.0.1", "127.0.0.1"},
 		{"list den", `"den"`, "takes none"},
 	} {
 		t.Run(c.args, func(t *testing.T) {
