@@ -112,10 +112,11 @@ func (f *Findings) explainSilence(silent room) Check {
 			then("Start that member again. If it stays silent, allow its port in this machine's firewall.").withFirewallAdvice()
 	}
 	outlook := "Joining can still work, because members call each other, which opens most firewalls."
-	if f.dropsDiscovery() || slices.ContainsFunc(silent, func(m member) bool { return !m.advertised }) {
+	onlyNamed := slices.ContainsFunc(silent, func(m member) bool { return !m.advertised })
+	if f.dropsDiscovery() || onlyNamed {
 		outlook = "You may still meet through a member that answers."
 	}
-	if slices.ContainsFunc(silent, func(m member) bool { return !m.advertised }) {
+	if onlyNamed {
 		outlook += " A member that has just crashed or fallen asleep looks the same."
 	}
 	return verdict(Failed, "No answer from %s. Most likely the firewall there keeps strangers out, or the Wi-Fi keeps devices apart. %s", places, outlook).
