@@ -26,13 +26,13 @@ var engines = struct {
 
 // engine gives a node its sockets and its clock.
 type engine struct {
-	key     string
-	names   []string
-	log     *slog.Logger // writes to logs
-	logs    *logQueue
-	handles int // guarded by engines
-	stop    chan struct{}
-	stopped chan struct{}
+	key      string
+	names    []string
+	log      *slog.Logger // never waits
+	flushLog func(patience time.Duration)
+	handles  int // guarded by engines
+	stop     chan struct{}
+	stopped  chan struct{}
 
 	// sending is taken before state, and never by Update or Members, so that
 	// they do not wait for a socket.
@@ -55,9 +55,9 @@ func acquireEngine(cfg Config) (*engine, error) {
 	defer engines.Unlock()
 	e := engines.byKey[key]
 	if e == nil {
-		logs := newLogQueue(cfg.Logger)
+		log, flushLog := QueueLog(cfg.Logger)
 		e = &engine{
-			key: key, names: names, log: slog.New(logs), logs: logs,
+			key: key, names: names, log: log, flushLog: flushLog,
 			stop: make(chan struct{}), stopped: make(chan struct{}),
 			node:  newNode(rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))),
 			timer: time.NewTimer(0), sockets: &sockets{},
@@ -82,7 +82,7 @@ func (e *engine) release() {
 	if last {
 		close(e.stop)
 		<-e.stopped
-		e.logs.close()
+		e.flushLog(logPatience)
 	}
 }
 

@@ -73,5 +73,5 @@ const (
 	maxDeparted     = 256
 	maxAddrs        = 8
 	maxLinks        = 64
-	maxLogRecords   = 2 * maxLinks
+	maxLogRecords   = 256 // a few for each interface, or for each member of a full room
 )

@@ -55,11 +55,10 @@ type Config struct {
 	NoRepair bool
 
 	// Logger hears of trouble that does not end the session, such as a member
-	// behind a firewall, at the level Warn. Nil is silent.
+	// behind a firewall, at the level Warn. Nil is silent. One that is slow
+	// loses records, and holds up nothing.
 	Logger *slog.Logger
 }
-
-func (c *Config) logger() *slog.Logger { return cmp.Or(c.Logger, slog.New(slog.DiscardHandler)) }
 
 func (c *Config) roomConfig(name string) (room.Config, error) {
 	roomName, err := protocol.ParseRoomName(name)

@@ -85,31 +85,13 @@ func (s *Session) read() {
 func (s *Session) supervise() {
 	const logWait = 50 * time.Millisecond
 	defer close(s.done)
-	logged := make(chan struct{})
-	go func() {
-		defer close(logged)
-		for err := range s.warnings {
-			s.log.Warn(err.Error())
-		}
-	}()
 	<-s.ended
 	s.mu.Lock() // the last packets go out before the room is unlocked
 	s.timer.Stop()
 	s.mu.Unlock()
 	_ = s.socket.close() // nothing is left to lose
 	s.background.Wait()
-	close(s.warnings)
-	select {
-	case <-logged:
-	case <-time.After(logWait):
-	}
-}
-
-func (s *Session) warn(err error) {
-	select {
-	case s.warnings <- err:
-	default: // a logger that is this far behind has enough to say
-	}
+	s.flushLog(logWait)
 }
 
 // output takes what the room produces, under the session's lock.
@@ -124,7 +106,7 @@ func (o output) Event(e *room.Event) {
 		close(s.ready)
 		signal(s.restated)
 	case room.Warning:
-		s.warn(e.Err)
+		s.log.Warn(e.Err.Error())
 	case room.Ended:
 		s.leaveErr = e.Err
 		close(s.ended)

@@ -3,13 +3,20 @@ package lan
 import (
 	"context"
 	"fmt"
+	"iter"
 	"net"
 	"net/netip"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/isle-lan/isle-lan/protocol"
+)
+
+const (
+	lookUpRetry   = 2 * time.Second
+	lookUpRefresh = 30 * time.Second
 )
 
 // Peer is a place to look for a member: a host, and perhaps a port.
@@ -24,23 +31,41 @@ func ParsePeer(text string) (Peer, error) {
 	host, portText, err := net.SplitHostPort(text)
 	hasPort := err == nil
 	if !hasPort {
-		host = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]")
+		host = text
+		if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
+			host = text[1 : len(text)-1]
+		}
+	}
+	if strings.ContainsAny(host, "[]") {
+		return Peer{}, fmt.Errorf("peer %.80q has a misplaced bracket: use HOST or HOST:PORT, such as [fd00::20]:19970", text)
+	}
+	if strings.Contains(text, "/") || !namesOneMachine(host) {
+		return Peer{}, fmt.Errorf("peer %.80q names no machine: use HOST or HOST:PORT, such as 192.168.1.20", text)
 	}
 	port, err := strconv.ParseUint(portText, 10, 16)
-	if hasPort && (err != nil || port == 0) && !strings.Contains(text, "/") {
+	if hasPort && (err != nil || port == 0) {
 		return Peer{}, fmt.Errorf("peer %.80q has a bad port: use 1 to 65535", text)
-	}
-	ip, err := netip.ParseAddr(host)
-	if err != nil && !isHostName(host) || strings.Contains(text, "/") || ip.IsMulticast() || ip.IsUnspecified() {
-		return Peer{}, fmt.Errorf("peer %.80q names no machine: use HOST or HOST:PORT, such as 192.168.1.20", text)
 	}
 	return Peer{host: host, port: uint16(port)}, nil
 }
 
-// isHostName refuses digits and dots alone, which are a mistyped address.
-func isHostName(host string) bool {
-	const letters, digitsAndDot = "abcdefghijklmnopqrstuvwxyz-_", "0123456789."
-	return strings.Trim(strings.ToLower(host), letters+digitsAndDot) == "" && strings.Trim(host, digitsAndDot) != ""
+// hostLabel is what a resolver takes between two dots.
+var hostLabel = regexp.MustCompile(`^\w([\w-]{0,61}\w)?$`)
+
+func namesOneMachine(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		ip = ip.WithZone("").Unmap()
+		return !ip.IsMulticast() && !ip.IsUnspecified()
+	}
+	const maxNameBytes = 253
+	name := strings.TrimSuffix(host, ".")
+	for label := range strings.SplitSeq(name, ".") {
+		if !hostLabel.MatchString(label) {
+			return false
+		}
+	}
+	mistypedAddress := strings.Trim(name, "0123456789.") == ""
+	return len(name) <= maxNameBytes && !mistypedAddress
 }
 
 // Resolve returns the addresses at which a member may be. Without a port those
@@ -67,49 +92,48 @@ func (p Peer) Resolve(ctx context.Context) ([]netip.AddrPort, error) {
 	return addrs, nil
 }
 
-// Local reports whether p is this machine's loopback, without any look-up.
-func (p Peer) Local() bool {
-	ip, _ := netip.ParseAddr(p.host)
-	return ip.IsLoopback() || strings.EqualFold(p.host, "localhost")
+// Follow yields what Resolve returns, again and again until ctx ends, since the
+// network may come late and a name may move. It looks every 30 s, and every 2 s
+// after a failure or while silent, which may be nil, reports true.
+func (p Peer) Follow(ctx context.Context, silent func() bool) iter.Seq2[[]netip.AddrPort, error] {
+	return follow(ctx, p.Resolve, silent)
 }
 
-func parsePeers(texts []string, localOnly bool) ([]Peer, error) {
-	peers := make([]Peer, len(texts))
-	for i, text := range texts {
-		var err error
-		if peers[i], err = ParsePeer(text); err != nil {
-			return nil, err
-		}
-		if ip, _ := netip.ParseAddr(peers[i].host); localOnly && (!peers[i].Local() || ip.Unmap().Is6()) {
-			return nil, fmt.Errorf("peer %q is out of the loopback interface's reach: use 127.0.0.1, or add another interface", text)
+func follow(ctx context.Context, resolve func(context.Context) ([]netip.AddrPort, error), silent func() bool) iter.Seq2[[]netip.AddrPort, error] {
+	return func(yield func([]netip.AddrPort, error) bool) {
+		for {
+			addrs, err := resolve(ctx)
+			if ctx.Err() != nil || !yield(addrs, err) {
+				return
+			}
+			for waited := time.Duration(0); waited < lookUpRefresh; waited += lookUpRetry {
+				select {
+				case <-time.After(lookUpRetry):
+				case <-ctx.Done():
+					return
+				}
+				if err != nil || silent != nil && silent() {
+					break
+				}
+			}
 		}
 	}
-	return peers, nil
 }
 
-// lookUp runs beside the session, so that a slow name holds nothing up. It goes
-// on, since the network may come late and a name may move.
+// lookUp runs beside the session, so that a slow name holds nothing up.
 func (s *Session) lookUp(p Peer) {
-	const retryAfter, refreshAfter = 2 * time.Second, 30 * time.Second
-	for warned := false; ; {
-		addrs, err := p.Resolve(s.alive)
-		wait := refreshAfter
-		if err != nil {
-			wait = retryAfter
-			if !warned && s.alive.Err() == nil {
-				warned = true
-				s.warn(err)
-			}
+	warned := false
+	for addrs, err := range p.Follow(s.alive, nil) {
+		if err != nil && !warned {
+			warned = true
+			s.log.Warn(err.Error())
 		}
 		s.lock()
 		for _, addr := range addrs {
-			s.room.AddSeed(s.now, addr, p.port == 0 && addr.Port() != protocol.FirstPort)
+			if s.socket.reaches(addr) {
+				s.room.AddSeed(s.now, addr, p.port == 0 && addr.Port() != protocol.FirstPort)
+			}
 		}
 		s.unlock()
-		select {
-		case <-time.After(wait):
-		case <-s.alive.Done():
-			return
-		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/isle-lan/isle-lan/discovery"
 	"github.com/isle-lan/isle-lan/lan/internal/room"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
@@ -18,15 +19,16 @@ type Session struct {
 	id     protocol.MemberID
 	name   protocol.RoomName
 	start  time.Time
-	log    *slog.Logger
 	socket *socket
+
+	log      *slog.Logger // never waits
+	flushLog func(patience time.Duration)
 
 	ready    chan struct{} // closed on admission
 	ended    chan struct{} // closed when the room has sent its last packet
 	done     chan struct{} // closed when everything is released
 	readable chan struct{} // holds a token while there may be an event
 	restated chan struct{} // holds a token while the advertisement may be out of date
-	warnings chan error
 
 	// alive ends when leaving begins. It stops discovery and look-ups.
 	alive      context.Context
@@ -74,12 +76,11 @@ func open(name string, cfg *Config) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	local := onlyLoopback(cfg.Interfaces)
-	peers, err := parsePeers(cfg.Peers, local)
+	peers, err := cfg.ParsePeers()
 	if err != nil {
 		return nil, err
 	}
-	sock, err := openSocket(cfg, local)
+	sock, err := openSocket(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -109,13 +110,13 @@ func open(name string, cfg *Config) (*Session, error) {
 }
 
 func newSession(roomCfg room.Config, cfg *Config, sock *socket) *Session {
-	const pendingWarnings = 16
 	s := &Session{
-		id: roomCfg.ID, name: roomCfg.Name, start: time.Now(), log: cfg.logger(), socket: sock,
+		id: roomCfg.ID, name: roomCfg.Name, start: time.Now(), socket: sock,
 		ready: make(chan struct{}), ended: make(chan struct{}), done: make(chan struct{}),
-		readable: make(chan struct{}, 1), restated: make(chan struct{}, 1), warnings: make(chan error, pendingWarnings),
+		readable: make(chan struct{}, 1), restated: make(chan struct{}, 1),
 		timerAt: time.Hour, inbox: inbox{states: map[protocol.MemberID]*stateSlot{}}, playerName: cfg.Player.Name,
 	}
+	s.log, s.flushLog = discovery.QueueLog(cfg.Logger)
 	s.alive, s.stopAlive = context.WithCancel(context.Background())
 	s.room = room.New(roomCfg, output{s}, 0)
 	return s

@@ -36,8 +36,8 @@ type device interface {
 // deliverFunc takes a datagram that is valid only during the call.
 type deliverFunc func(from netip.AddrPort, datagram []byte)
 
-func openSocket(cfg *Config, local bool) (*socket, error) {
-	conn := cfg.Conn
+func openSocket(cfg *Config) (*socket, error) {
+	conn, local := cfg.Conn, cfg.LoopbackOnly()
 	if conn == nil {
 		own, err := listen(cfg.Port, local)
 		if err != nil {
@@ -89,21 +89,14 @@ func rootCause(err error) error {
 	}
 }
 
-func onlyLoopback(interfaces []string) bool {
-	for _, name := range interfaces {
-		if iface, err := net.InterfaceByName(name); err != nil || iface.Flags&net.FlagLoopback == 0 {
-			return false
-		}
-	}
-	return len(interfaces) > 0
-}
-
 func unmap(addr netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(addr.Addr().Unmap(), addr.Port())
 }
 
+func (s *socket) reaches(to netip.AddrPort) bool { return !s.local || inLoopbackReach(to.Addr()) }
+
 func (s *socket) send(to netip.AddrPort, datagram []byte) {
-	if ip := to.Addr(); !s.local || ip.IsLoopback() && ip.Is4() {
+	if s.reaches(to) {
 		s.count(s.write(to, datagram))
 	}
 }

@@ -49,6 +49,21 @@ func TestABadConfigNamesItsCause(t *testing.T) {
 	}
 }
 
+func TestLoopbackAloneAdmitsOnlyThePeersThatItsSocketReaches(t *testing.T) {
+	for peer, want := range map[string]bool{
+		"127.0.0.1": true, "127.0.0.2:7": true, "LocalHost": true, "::ffff:127.0.0.1": true,
+		"::1": false, "[::1]:7": false, "10.0.0.1": false, "den.local": false,
+	} {
+		cfg := lan.Config{Peers: []string{peer}}
+		_, err := cfg.ParsePeers()
+		must(t, err)
+		cfg.Interfaces = loopback(t)
+		if _, err := cfg.ParsePeers(); (err == nil) != want {
+			t.Errorf("%s gives %v", peer, err)
+		}
+	}
+}
+
 func TestPeersResolveToTheUsualPortsUnlessOneIsGiven(t *testing.T) {
 	for text, want := range map[string]string{
 		"10.0.0.1":           "10 from 10.0.0.1:19970",

@@ -72,10 +72,9 @@ func (o *joinOptions) run(cmd *cobra.Command, args []string) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	// Warnings go to stderr, except while the view covers it.
-	notes := cli.NewNotes()
+	notes := cli.NewNotes(cmd.ErrOrStderr())
+	defer notes.Flush()
 	config.Logger = cli.Warnings(notes)
-	stopNotes := notes.CopyTo(cmd.ErrOrStderr())
-	defer func() { stopNotes() }()
 
 	out := cmd.OutOrStdout()
 	var controls *walk.Controls
@@ -94,10 +93,11 @@ func (o *joinOptions) run(cmd *cobra.Command, args []string) error {
 	case o.json:
 		return o.stayIn(party, notes, func(ctx context.Context) error { return feed.JSON(ctx, out, session) })
 	case cli.IsTerminal(out):
-		stopNotes()
-		defer func() { stopNotes = notes.CopyTo(cmd.ErrOrStderr()) }()
-		view := roomview.New(party.Leader, controls, notes, cli.UseColor(out))
-		return o.stayIn(party, notes, func(ctx context.Context) error { return screen.Show(ctx, out, view) })
+		view := roomview.New(party.Leader, controls, cli.UseColor(out))
+		return o.stayIn(party, notes, func(ctx context.Context) error {
+			defer notes.Divert(view.Warnings())()
+			return screen.Show(ctx, out, view)
+		})
 	default:
 		return o.stayIn(party, notes, func(ctx context.Context) error { return feed.Plain(ctx, out, session) })
 	}

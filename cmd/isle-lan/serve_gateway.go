@@ -22,8 +22,8 @@ import (
 func runGateway(listener net.Listener, network cli.Network, origins []string, log *gatewayLog, work func(failed <-chan error) error) error {
 	// A closed stdout must fail the write, not kill the process before it has tidied up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	defer log.news.CopyTo(log.newsTo)()
-	defer log.trouble.CopyTo(log.troubleTo)()
+	defer log.news.Flush()
+	defer log.trouble.Flush()
 
 	g, err := gateway.New(gateway.Config{
 		LAN:          lan.Config{Interfaces: network.Interfaces, Peers: network.Peers, Logger: cli.Warnings(log.trouble)},
@@ -43,9 +43,8 @@ func runGateway(listener net.Listener, network cli.Network, origins []string, lo
 // each report the same members, so it tells only what is new.
 type gatewayLog struct {
 	// Games wait for notify, so lines queue: a paused terminal must not stop play.
-	news, trouble     cli.Notes
-	newsTo, troubleTo io.Writer
-	nameRooms         bool
+	news, trouble *cli.Notes
+	nameRooms     bool
 
 	members          map[protocol.MemberID]loggedMember
 	entered, refused bool          // whether any game was; read them once the gateway is closed
@@ -60,7 +59,7 @@ type loggedMember struct {
 
 func newGatewayLog(news, trouble io.Writer) *gatewayLog {
 	l := &gatewayLog{
-		news: make(cli.Notes, 4*protocol.MaxMembers), newsTo: news, trouble: cli.NewNotes(), troubleTo: trouble,
+		news: cli.NewNotes(news), trouble: cli.NewNotes(trouble),
 		members: map[protocol.MemberID]loggedMember{}, vacant: make(chan struct{}, 1),
 	}
 	l.setVacant(true)

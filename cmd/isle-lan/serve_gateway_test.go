@@ -8,21 +8,24 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
 	"github.com/isle-lan/isle-lan/lan"
 	"github.com/isle-lan/isle-lan/lan/gateway"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-func queuedLines(notes cli.Notes) (lines []string) {
-	for len(notes) > 0 {
-		lines = append(lines, <-notes)
+// recordedLog's written returns the news so far, and then the trouble.
+func recordedLog() (log *gatewayLog, written func() string) {
+	var news, trouble strings.Builder
+	log = newGatewayLog(&news, &trouble)
+	return log, func() string {
+		log.news.Flush()
+		log.trouble.Flush()
+		return news.String() + trouble.String()
 	}
-	return lines
 }
 
 func TestGatewayLogIntroducesMembersAgainAfterPlayingAlone(t *testing.T) {
-	log := newGatewayLog(nil, nil)
+	log, written := recordedLog()
 	bob := protocol.Player{Actor: protocol.Papa, Name: "Bob\x1B"}
 	for _, e := range []gateway.Event{
 		{Kind: gateway.Entered, Game: 1, Member: 1},
@@ -41,7 +44,7 @@ func TestGatewayLogIntroducesMembersAgainAfterPlayingAlone(t *testing.T) {
 		"The game is in the room as Member 2\n", "Member 7 arrived\n", "Bob joined as papa\n", "Bob is gone (timeout)\n",
 		"isle-lan: the game plays on alone, and will go back to room \"den\" when it can: room full\n",
 	}
-	if diff := cmp.Diff(want, append(queuedLines(log.news), queuedLines(log.trouble)...)); diff != "" {
+	if diff := cmp.Diff(strings.Join(want, ""), written()); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }
@@ -51,18 +54,18 @@ func TestGatewayLogBlamesTheGameOnlyForItsOwnRefusal(t *testing.T) {
 		lan.ErrVersion:    "isle-lan: the game was refused: other protocol version: why\n",
 		gateway.ErrOrigin: "isle-lan: refused a request: foreign origin: why\n",
 	} {
-		log := newGatewayLog(nil, nil)
+		log, written := recordedLog()
 		log.notify(gateway.Event{Kind: gateway.Refused, Err: fmt.Errorf("%w: why", cause)})
-		if got := <-log.trouble; got != want || log.refused != errors.Is(cause, lan.ErrVersion) {
+		if got := written(); got != want || log.refused != errors.Is(cause, lan.ErrVersion) {
 			t.Errorf("got %q, refused %v", got, log.refused)
 		}
 	}
 }
 
 func TestGatewayLogTellsAnOverflowInAPlayersWords(t *testing.T) {
-	log := newGatewayLog(nil, nil)
+	log, written := recordedLog()
 	log.notify(gateway.Event{Kind: gateway.Alone, Room: "den", Err: fmt.Errorf("%w: call Poll", lan.ErrOverflow)})
-	if got := <-log.trouble; !strings.Contains(got, "paused or too slow") || strings.Contains(got, "Poll") {
+	if got := written(); !strings.Contains(got, "paused or too slow") || strings.Contains(got, "Poll") {
 		t.Errorf("got %q", got)
 	}
 }

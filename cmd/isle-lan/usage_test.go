@@ -22,14 +22,12 @@ func TestWrongUsageGetsOneLineWithCauseAndCure(t *testing.T) {
 		{"join --port http", "http", "to 65535"},
 		{"join --peer 10.0.0", "10.0.0", "HOST:PORT"},
 		{"join --peer localhost:0", "bad port", "1 to 65535"},
-		{"join --peer 10.77.0.1", "loopback", "127.0.0.1"},
 		{"join --bots 64", "--bots", "0 to 63"},
 		{"join --bots -1", "--bots", "0 to 63"},
 		{"join --max-players 1", "--max-players", "2 to 64"},
 		{"join --bots 4 --max-players 4", "5 seats", "5 to 64"},
 		{"join --for 5", "--for", "30s"},
 		{"list --timeout 0s", "--timeout", "above zero"},
-		{"list --peer 10.77.0.1", "loopback", "127.0.0.1"},
 		{"serve --listen :0 --peer 10.77.0.1", "10.77.0.1", "127.0.0.1"},
 		{"list den", `"den"`, "takes none"},
 	} {
@@ -41,6 +39,21 @@ func TestWrongUsageGetsOneLineWithCauseAndCure(t *testing.T) {
 				t.Errorf("stdout is %q", out)
 			}
 		})
+	}
+}
+
+func TestEveryCommandRefusesTheSamePeersAsWrongUsage(t *testing.T) {
+	t.Parallel()
+	loopback := loopbackDevice(t)
+	for _, command := range []string{"list", "join", "play", "serve", "doctor"} {
+		for peer, cause := range map[string]string{
+			"::1": "loopback interface's reach", "[::1]:19970": "loopback interface's reach", "10.77.0.1": "loopback interface's reach",
+			"[::1": "bracket", "127.0.0.1]": "bracket", "a..b": "names no machine", "localhost:": "bad port",
+		} {
+			t.Run(command+" "+peer, func(t *testing.T) {
+				wantRefusal(t, clitest.StartLocal(t, command, "--interface", loopback, "--peer", peer), 2, peer, cause)
+			})
+		}
 	}
 }
 

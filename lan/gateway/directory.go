@@ -3,9 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
-	"net"
 	"slices"
 	"sync"
 	"time"
@@ -44,28 +42,16 @@ type directory struct {
 }
 
 func newDirectory(cfg *lan.Config) (*directory, error) {
-	d := &directory{defaultLimit: cmp.Or(cfg.MaxMembers, protocol.DefaultMembers), sessions: map[*lan.Session]bool{}}
-	for _, text := range cfg.Peers {
-		peer, err := lan.ParsePeer(text)
-		if err != nil {
-			return nil, err
-		}
-		if !peer.Local() && len(cfg.Interfaces) > 0 && !slices.ContainsFunc(cfg.Interfaces, leadsOutside) {
-			return nil, fmt.Errorf("peer %q cannot be reached over loopback alone: add another interface", text)
-		}
-		d.peers = append(d.peers, peer)
+	peers, err := cfg.ParsePeers()
+	if err != nil {
+		return nil, err
 	}
+	d := &directory{peers: peers, defaultLimit: cmp.Or(cfg.MaxMembers, protocol.DefaultMembers), sessions: map[*lan.Session]bool{}}
 	if cfg.NoDiscovery {
 		return d, nil
 	}
-	var err error
 	d.browser, err = discovery.Browse(discovery.Config{Interfaces: cfg.Interfaces, Logger: cfg.Logger})
 	return d, err
-}
-
-func leadsOutside(name string) bool {
-	found, err := net.InterfaceByName(name)
-	return err != nil || found.Flags&net.FlagLoopback == 0
 }
 
 func (d *directory) close() error {

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/isle-lan/isle-lan/discovery"
 	"github.com/isle-lan/isle-lan/lan"
 )
 
@@ -72,14 +73,11 @@ func New(cfg Config) (*Gateway, error) {
 	}
 	g := &Gateway{cfg: cfg, guard: guard, rooms: rooms, slots: newSlots()}
 	g.alive, g.stop = context.WithCancel(context.Background())
-	log := slog.DiscardHandler
-	if cfg.LAN.Logger != nil {
-		log = cfg.LAN.Logger.Handler()
-	}
+	log, _ := discovery.QueueLog(cfg.LAN.Logger) // the server logs from the loop that accepts games
 	g.server = &http.Server{
 		Handler:     http.HandlerFunc(g.handle),
 		BaseContext: func(net.Listener) context.Context { return g.alive },
-		ErrorLog:    slog.NewLogLogger(log, slog.LevelWarn),
+		ErrorLog:    slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadTimeout: requestTime, WriteTimeout: responseTime, IdleTimeout: idleTime,
 		MaxHeaderBytes: maxHeaderBytes, DisableGeneralOptionsHandler: true,
 	}

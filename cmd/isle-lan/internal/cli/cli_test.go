@@ -32,13 +32,27 @@ func TestRunTurnsErrorsIntoStatusesAndOneLine(t *testing.T) {
 
 func TestWarningsArePlainLines(t *testing.T) {
 	var out strings.Builder
-	notes := NewNotes()
-	stop := notes.CopyTo(&out)
+	notes := NewNotes(&out)
 	log := Warnings(notes).With("interface", "eth0")
 	log.Info("routine")
 	log.Warn("no port\u009b", "port", 5353)
-	stop()
+	notes.Flush()
 	if want := "isle-lan: no port (interface eth0, port 5353)\n"; out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
+	}
+}
+
+func TestDivertedNotesComeBack(t *testing.T) {
+	var stderr, view strings.Builder
+	notes := NewNotes(&stderr)
+	fmt.Fprintln(notes, "before")
+	restore := notes.Divert(&view)
+	fmt.Fprintln(notes, "during")
+	notes.Flush()
+	restore()
+	fmt.Fprintln(notes, "after")
+	notes.Flush()
+	if stderr.String() != "before\nafter\n" || view.String() != "during\n" {
+		t.Errorf("stderr got %q, and the view %q", &stderr, &view)
 	}
 }

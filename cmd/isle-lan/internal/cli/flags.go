@@ -31,22 +31,17 @@ func (n *Network) AddFlags(cmd *cobra.Command) {
 }
 
 // LoopbackOnly reports whether the flags keep all traffic on this machine.
-func (n *Network) LoopbackOnly() bool {
-	return len(n.Interfaces) > 0 && !slices.ContainsFunc(n.Interfaces, func(name string) bool {
-		found, err := net.InterfaceByName(name)
-		return err == nil && found.Flags&net.FlagLoopback == 0
-	})
-}
+func (n *Network) LoopbackOnly() bool { return n.config().LoopbackOnly() }
 
 // Check refuses, as wrong usage, a peer that the interfaces rule out.
 func (n *Network) Check() error {
-	for _, text := range n.Peers {
-		if peer, _ := lan.ParsePeer(text); !peer.Local() && n.LoopbackOnly() {
-			return Usagef("peer %q cannot be reached through the loopback interface: use 127.0.0.1, or add another --interface", text)
-		}
+	if _, err := n.config().ParsePeers(); err != nil {
+		return Usagef("%w", err)
 	}
 	return nil
 }
+
+func (n *Network) config() *lan.Config { return &lan.Config{Interfaces: n.Interfaces, Peers: n.Peers} }
 
 func (n *Network) addInterface(name string) error {
 	names, err := interfaceNames()

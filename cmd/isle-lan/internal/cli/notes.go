@@ -1,53 +1,65 @@
 package cli
 
 import (
+	"context"
 	"io"
+	"log/slog"
+	"sync/atomic"
 	"time"
+
+	"github.com/isle-lan/isle-lan/discovery"
 )
 
-// Notes is a writer that never waits, for warnings from code that must keep
-// running. Each Write is one line; while 64 are unread, more are dropped.
-type Notes chan string
+// outputPatience is short, since whoever reads the output may have stopped.
+const outputPatience = time.Second
 
-// NewNotes returns empty Notes.
-func NewNotes() Notes { return make(Notes, 64) }
+// Notes is a writer that never waits, for lines from code that must keep
+// running. Each Write is one line, and one record in a [discovery.QueueLog].
+type Notes struct {
+	to    atomic.Pointer[io.Writer]
+	queue *slog.Logger
+	flush func(patience time.Duration)
+}
 
-func (n Notes) Write(line []byte) (int, error) {
-	select {
-	case n <- string(line):
-	default:
-	}
+// NewNotes returns Notes that go to w. Flush them before the program ends.
+func NewNotes(w io.Writer) *Notes {
+	n := &Notes{}
+	n.to.Store(&w)
+	n.queue, n.flush = discovery.QueueLog(slog.New(lineHandler{n}))
+	return n
+}
+
+func (n *Notes) Write(line []byte) (int, error) {
+	n.queue.Info(string(line))
 	return len(line), nil
 }
 
-// CopyTo passes lines on to w until stop is called, which gives w a moment to
-// take those that remain.
-func (n Notes) CopyTo(w io.Writer) (stop func()) {
-	stopped, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for {
-			select {
-			case line := <-n:
-				_, _ = io.WriteString(w, line) // there is nowhere else to report
-			case <-stopped:
-				if len(n) == 0 {
-					return
-				}
-			}
-		}
-	}()
-	return func() {
-		close(stopped)
-		AwaitOutput(done)
-	}
+// Flush gives the writer a moment to take the lines that remain.
+func (n *Notes) Flush() { n.flush(outputPatience) }
+
+// Divert flushes, and sends further lines to w until restore is called.
+func (n *Notes) Divert(w io.Writer) (restore func()) {
+	n.Flush()
+	usual := n.to.Swap(&w)
+	return func() { n.to.Store(usual) }
 }
 
-// AwaitOutput waits for a goroutine that prints its last words, but not for
-// long: whoever reads them may have stopped.
+// lineHandler writes a record's message, which is all that Notes put in one.
+type lineHandler struct{ notes *Notes }
+
+func (lineHandler) Enabled(context.Context, slog.Level) bool { return true }
+func (h lineHandler) WithAttrs([]slog.Attr) slog.Handler     { return h }
+func (h lineHandler) WithGroup(string) slog.Handler          { return h }
+
+func (h lineHandler) Handle(_ context.Context, record slog.Record) error {
+	_, err := io.WriteString(*h.notes.to.Load(), record.Message)
+	return err
+}
+
+// AwaitOutput gives a goroutine a moment to print its last words.
 func AwaitOutput(done <-chan struct{}) {
 	select {
 	case <-done:
-	case <-time.After(time.Second):
+	case <-time.After(outputPatience):
 	}
 }

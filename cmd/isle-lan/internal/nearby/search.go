@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"net/netip"
 	"slices"
@@ -24,7 +25,6 @@ const (
 	probeTime     = 650 * time.Millisecond
 	answeredPause = 150 * time.Millisecond
 	silentPause   = time.Second
-	lookUpPause   = 2 * time.Second
 )
 
 // Search is a live view of the rooms nearby.
@@ -41,7 +41,6 @@ type Search struct {
 // peer is what has come of one --peer.
 type peer struct {
 	text      string
-	resolve   func(context.Context) ([]netip.AddrPort, error)
 	lookUpErr error
 	answers   map[netip.AddrPort]lan.Answer
 	refusals  map[netip.AddrPort]error // of another version
@@ -57,7 +56,7 @@ func Start(network cli.Network, warnings io.Writer) (*Search, error) {
 	s := &Search{browser: browser, probe: lan.Probe, stop: stop}
 	for _, text := range network.Peers {
 		place, _ := lan.ParsePeer(text) // the flag has checked it
-		s.addPeer(ctx, text, place.Resolve)
+		s.addPeer(ctx, text, place.Follow)
 	}
 	return s, nil
 }
@@ -69,28 +68,32 @@ func (s *Search) Close() {
 	s.asking.Wait()
 }
 
-func (s *Search) addPeer(ctx context.Context, text string, resolve func(context.Context) ([]netip.AddrPort, error)) {
+// followFunc is [lan.Peer.Follow].
+type followFunc func(ctx context.Context, silent func() bool) iter.Seq2[[]netip.AddrPort, error]
+
+func (s *Search) addPeer(ctx context.Context, text string, follow followFunc) {
 	p := &peer{
-		text: text, resolve: resolve, answers: map[netip.AddrPort]lan.Answer{}, refusals: map[netip.AddrPort]error{},
+		text: text, answers: map[netip.AddrPort]lan.Answer{}, refusals: map[netip.AddrPort]error{},
 		lookUpErr: fmt.Errorf("cannot find peer %q; try its address: the look-up has had no answer yet", text),
 	}
 	s.peers = append(s.peers, p)
-	s.asking.Go(func() { s.lookUp(ctx, p) })
+	s.asking.Go(func() { s.track(ctx, p, follow) })
 }
 
-// lookUp goes on for as long as the peer is silent, since its name may have moved.
-func (s *Search) lookUp(ctx context.Context, p *peer) {
+// track asks the peer wherever its name leads, but stays where it answers.
+func (s *Search) track(ctx context.Context, p *peer, follow followFunc) {
 	var asked []netip.AddrPort
 	stop := func() {}
 	defer func() { stop() }()
-	for wait := time.Duration(0); pause(ctx, wait); wait = lookUpPause {
+	silent := func() bool {
 		s.mu.Lock()
-		answering := len(p.answers) > 0
-		s.mu.Unlock()
-		if answering {
+		defer s.mu.Unlock()
+		return len(p.answers) == 0
+	}
+	for addrs, err := range follow(ctx, silent) {
+		if !silent() {
 			continue
 		}
-		addrs, err := p.resolve(ctx)
 		s.mu.Lock()
 		p.lookUpErr = err
 		s.mu.Unlock()

@@ -2,6 +2,7 @@ package nearby
 
 import (
 	"context"
+	"iter"
 	"net/netip"
 	"strings"
 	"sync"
@@ -13,6 +14,8 @@ import (
 	"github.com/isle-lan/isle-lan/lan"
 	"github.com/isle-lan/isle-lan/protocol"
 )
+
+const lookUpPause = 2 * time.Second
 
 var attic, cellar = netip.MustParseAddrPort("127.0.0.2:19970"), netip.MustParseAddrPort("127.0.0.3:19970")
 
@@ -43,12 +46,14 @@ func inHouse(t *testing.T, test func(*house)) {
 }
 
 func (h *house) add(name string) {
-	h.addPeer(h.t.Context(), name, func(ctx context.Context) ([]netip.AddrPort, error) {
-		if addr, ok := h.names.Load(name); ok {
-			return []netip.AddrPort{addr.(netip.AddrPort)}, nil
+	h.addPeer(h.t.Context(), name, func(ctx context.Context, silent func() bool) iter.Seq2[[]netip.AddrPort, error] {
+		return func(yield func([]netip.AddrPort, error) bool) {
+			for wait := time.Duration(0); pause(ctx, wait); wait = lookUpPause {
+				if addr, ok := h.names.Load(name); ok && silent() && !yield([]netip.AddrPort{addr.(netip.AddrPort)}, nil) {
+					return
+				}
+			}
 		}
-		<-ctx.Done()
-		return nil, ctx.Err()
 	})
 	synctest.Wait()
 }

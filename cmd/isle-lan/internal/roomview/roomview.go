@@ -3,12 +3,11 @@
 package roomview
 
 import (
+	"io"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/feed"
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/walk"
 	"github.com/isle-lan/isle-lan/lan"
@@ -22,7 +21,7 @@ const maxZoom = 3
 type View struct {
 	self     *walk.Walker
 	controls *walk.Controls
-	warnings cli.Notes
+	warnings warnings
 	story    *feed.Story
 	others   players.Tracker
 
@@ -35,14 +34,16 @@ type View struct {
 	rows    int // how many fit
 }
 
-// New returns the view from self, which also shows the warnings. The keys work
-// the controls, unless those are nil.
-func New(self *walk.Walker, controls *walk.Controls, warnings cli.Notes, color bool) *View {
+// New returns the view from self. The keys work the controls, unless those are nil.
+func New(self *walk.Walker, controls *walk.Controls, color bool) *View {
 	return &View{
-		self: self, controls: controls, warnings: warnings, story: feed.NewStory(self.Session.ID()),
+		self: self, controls: controls, story: feed.NewStory(self.Session.ID()),
 		colors: map[protocol.MemberID]int{}, chart: chart{color: color},
 	}
 }
+
+// Warnings takes lines to show among the news, one a Write, from any goroutine.
+func (v *View) Warnings() io.Writer { return &v.warnings }
 
 // Refresh reads the waiting events and warnings.
 func (v *View) Refresh() {
@@ -51,9 +52,7 @@ func (v *View) Refresh() {
 		v.others.Handle(e)
 	}
 	v.news = append(v.news, v.story.Tell(events)...)
-	for range len(v.warnings) {
-		v.news = append(v.news, strings.TrimSpace(<-v.warnings))
-	}
+	v.news = append(v.news, v.warnings.take()...)
 	v.news = v.news[max(0, len(v.news)-newsLines):]
 
 	roster := v.self.Session.Members()
