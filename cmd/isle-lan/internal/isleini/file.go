@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"unicode/utf8"
 )
 
 // A real file has about 2 kB.
@@ -61,29 +60,7 @@ func Load(path string) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s, %w", path, err)
 	}
-	file.respellPaths()
 	return file, nil
-}
-
-// respellPaths turns a Latin-1 path into UTF-8 where the disk shows that to be
-// its name. Other bytes stay: on Linux they can be the name themselves.
-func (f *File) respellPaths() {
-	for _, section := range f.sections {
-		for i, s := range f.settings[section] {
-			if utf8.ValidString(s.text) || exists(s.text) || !exists(fromLatin1(s.text)) {
-				continue
-			}
-			if s.value = spell(fromLatin1(s.text)); len(s.String()) <= maxLineBytes {
-				f.settings[section][i] = s
-				f.Faults = append(f.Faults, Fault{s.line, "the path is in Latin-1, and the game needs UTF-8: save the file as UTF-8"})
-			}
-		}
-	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Value is the text of a setting, or "" if there is none. Letter case does not

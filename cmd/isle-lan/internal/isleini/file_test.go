@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -59,10 +58,12 @@ func ordinaryFiles(t failer) []ordinaryFile {
 		{"two files joined", with("[multiplayer]", byteOrderMark+"[multiplayer]"), 14, nil},
 		{"UTF-16 LE", toUTF16(byteOrderMark+crlf, binary.LittleEndian), 1, nil},
 		{"UTF-16 BE", toUTF16(byteOrderMark+crlf, binary.BigEndian), 1, nil},
-		{"UTF-16 LE unmarked", toUTF16(crlf, binary.LittleEndian), 1, nil},
-		{"UTF-16 BE unmarked", toUTF16(crlf, binary.BigEndian), 1, nil},
-		{"UTF-16 emoji", toUTF16(with("ann", "🏝"), binary.BigEndian), 1, values{"isle:savepath": "/home/🏝/saves"}},
+		{"UTF-16 emoji", toUTF16(byteOrderMark+with("ann", "🏝"), binary.BigEndian), 1, values{"isle:savepath": "/home/🏝/saves"}},
 		{"Latin-1 path", with("ë", "\xEB"), 0, values{"isle:cdpath": "/media/Zo\xEB/lego"}},
+		{"Windows-1251 path", with("ann", "\xC0\xED\xFF"), 0, values{"isle:savepath": "/home/\xC0\xED\xFF/saves"}},
+		{"Shift-JIS path", with("ann", "\x95\x5C\x8E\xA6"), 0, values{"isle:savepath": "/home/\x95\x5C\x8E\xA6/saves"}},
+		{"code page after a UTF-8 mark", byteOrderMark + with("ë", "\xEB"), 1, values{"isle:cdpath": "/media/Zo\xEB/lego"}},
+		{"code page in a comment", "; Zo\xEB\n" + clean, 0, nil},
 		{"letter case", with("[isle]", "[ISLE]", "[multiplayer]", "[MultiPlayer]", "room", "ROOM", "Active in B", "active IN b"), 0, nil},
 		{"indented", with("\n", " \n\t", " = ", "\t=", "[isle]", "[ isle ]"), 0, nil},
 		{"no-break spaces", with("room = ", "room\u00A0=\u00A0"), 16, nil},
@@ -128,10 +129,12 @@ func TestUnclearLinesAreRefusedByNumber(t *testing.T) {
 		"[]":                                   `line 1: "[]" is not a section`,
 		"[isle]\nMusic = true \\\nWASD = true": "line 2: it is unclear",
 		"[isle]\ndiskpath = C:\\Games\\\nisle": "line 2: it is unclear",
-		"[isle]\ncdpath = " + strings.Repeat("x", 1100):               `line 2: the setting "cdpath" is longer`,
-		"[isle]\n" + toUTF16("a = b\n", binary.LittleEndian):          "line 2: this is not plain text",
-		toUTF16("[isle]\na = b", binary.LittleEndian) + "c":           "line 2: the UTF-16 text is damaged",
-		toUTF16("[isle]\n\na = ", binary.BigEndian) + "\xD8\x00\x00a": "line 3: the UTF-16 text is damaged",
+		"[isle]\ncdpath = " + strings.Repeat("x", 1100):                     `line 2: the setting "cdpath" is longer`,
+		"[isle]\n" + toUTF16("a = b\n", binary.LittleEndian):                "line 2: this is not plain text",
+		toUTF16("[isle]\n", binary.LittleEndian):                            "line 1: this is not plain text, as when a file is UTF-16",
+		toUTF16("[isle]\n", binary.BigEndian):                               "line 1: this is not plain text, as when a file is UTF-16",
+		toUTF16("\uFEFF[isle]\na = b", binary.LittleEndian) + "c":           "line 2: the text is damaged",
+		toUTF16("\uFEFF[isle]\n\na = ", binary.BigEndian) + "\xD8\x00\x00a": "line 3: the text is damaged",
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
@@ -160,7 +163,7 @@ func TestLongestSettingFitsTheGamesBuffer(t *testing.T) {
 func TestRoomInTheFileMeansWhatItMeansToAGateway(t *testing.T) {
 	for written, want := range map[string]protocol.RoomName{
 		"": "", `" "`: "", "Den": "den", "my%20den": "my den", "my den": "my den", "a+b": "a+b",
-		"100%": "100%", "50%de": "50%de", "caf%C3%A9": "café", "caf\xE9": "café", "ann\x92s": "ann’s",
+		"100%": "100%", "50%de": "50%de", "caf%C3%A9": "café", "café": "café",
 	} {
 		if got, err := parse(t, "[multiplayer]\nroom = "+written).Room(); got != want || err != nil {
 			t.Errorf("room = %s: got %q, %v, want %q", written, got, err, want)
@@ -172,6 +175,15 @@ func TestRoomInTheFileMeansWhatItMeansToAGateway(t *testing.T) {
 	}
 }
 
+func TestARoomInACodePageIsNotGuessed(t *testing.T) {
+	for _, written := range []string{"caf\xE9", "\xE4\xEE\xEC", "\x93\x87"} {
+		room, err := parse(t, "[multiplayer]\n\nroom = "+written).Room()
+		if err == nil || err.Error() != "line 3: the room's name is not UTF-8: save the file as UTF-8" {
+			t.Errorf("room = %q: got %q, %v", written, room, err)
+		}
+	}
+}
+
 func TestMultiplayerIsOnByTheGamesRule(t *testing.T) {
 	for written, want := range map[string]bool{"true": true, "Yes": true, "1": true, `"T"`: true, "on": false, "false": false, "": false} {
 		if got := parse(t, "[extensions]\nmultiplayer = "+written).Multiplayer(); got != want {
@@ -180,20 +192,15 @@ func TestMultiplayerIsOnByTheGamesRule(t *testing.T) {
 	}
 }
 
-func TestLatin1PathFollowsTheNameOnDisk(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux has names that are not Unicode")
-	}
-	for _, onDisk := range []string{"Zoë", "Zo\xEB"} {
-		dir := t.TempDir()
-		path := filepath.Join(dir, "isle.ini")
-		must(t, os.Mkdir(filepath.Join(dir, onDisk), 0o700))
-		must(t, os.WriteFile(path, []byte("[isle]\ncdpath = "+dir+"/Zo\xEB\n"), 0o600))
-		file, err := Load(path)
-		must(t, err)
-		if got := parse(t, string(file.Bytes())).Value("isle", "cdpath"); got != dir+"/"+onDisk {
-			t.Errorf("got %q for the folder %q", got, onDisk)
-		}
+func TestAPathKeepsItsBytesWhateverIsOnTheDisk(t *testing.T) {
+	dir := t.TempDir()
+	path, text := filepath.Join(dir, "isle.ini"), "[isle]\ncdpath = "+dir+"/Zo\xEB\n"
+	must(t, os.Mkdir(filepath.Join(dir, "Zoë"), 0o700))
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	file, err := Load(path)
+	must(t, err)
+	if got := string(file.Bytes()); got != text || file.Faults != nil {
+		t.Errorf("got %q with the faults %v", got, file.Faults)
 	}
 }
 

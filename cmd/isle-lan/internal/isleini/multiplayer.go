@@ -28,7 +28,7 @@ func (f *File) Room() (protocol.RoomName, error) {
 		return "", nil
 	}
 	if !utf8.ValidString(text) {
-		text = fromLatin1(text)
+		return "", Fault{s.line, "the room's name is not UTF-8: save the file as UTF-8"}
 	}
 	if decoded, err := url.PathUnescape(text); err == nil && utf8.ValidString(decoded) {
 		text = decoded

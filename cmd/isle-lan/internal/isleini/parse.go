@@ -11,6 +11,7 @@ const maxLineBytes = 1021
 
 type parser struct {
 	file    File
+	marked  bool // the file began with a byte-order mark, and so was decoded
 	lines   []string
 	read    int // how many lines, and so the number of the current one
 	section string
@@ -19,7 +20,7 @@ type parser struct {
 // Parse reads the contents of an isle.ini. Its error is a [Fault].
 func Parse(data []byte) (*File, error) {
 	var p parser
-	if err := p.splitLines(data); err != nil {
+	if err := p.splitLines(string(data)); err != nil {
 		return nil, err
 	}
 	for i, line := range p.lines {
@@ -42,9 +43,9 @@ func (p *parser) note(line int, text string) {
 func (p *parser) checkBytes(number int, line string) error {
 	switch {
 	case strings.ContainsAny(line, "\x00\x1A"):
-		return Fault{number, "this is not plain text, or it mixes two encodings: retype the line and save the file as UTF-8"}
+		return Fault{number, "this is not plain text, as when a file is UTF-16 without a byte-order mark or mixes encodings: save the file as UTF-8"}
 	case strings.HasPrefix(line, byteOrderMark):
-		p.note(number, "the game cannot load a byte-order mark: save the file as UTF-8 without one")
+		p.note(number, markFault)
 	case len(line) > maxLineBytes:
 		p.note(number, fmt.Sprintf("the game cannot load a line of over %d bytes: shorten it", maxLineBytes))
 	default:
@@ -110,6 +111,9 @@ func (p *parser) readSetting(line string) error {
 		p.note(number, "the game drops single backslashes between quotes: double them")
 	}
 	s := setting{key, v, number}
+	if p.marked && strings.Contains(s.String(), "\uFFFD") { // what decoding puts for damage
+		return Fault{number, "the text is damaged here: retype the line and save the file as UTF-8"}
+	}
 	if len(s.String()) > maxLineBytes {
 		return Fault{number, fmt.Sprintf("the setting %.60q is longer than the %d bytes that the game can load: shorten it", key, maxLineBytes)}
 	}
