@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -37,7 +39,19 @@ func Main(m *testing.M) {
 	if err := flag.Set("test.parallel", "6"); err != nil {
 		panic(err)
 	}
+	stopPassingOnIgnoredSignals()
 	m.Run()
+}
+
+// stopPassingOnIgnoredSignals is for tests under nohup or in a script's
+// background, whose programs would ignore what the tests send them. A child
+// inherits that a signal is ignored, but not that it is caught and dropped.
+func stopPassingOnIgnoredSignals() {
+	for _, each := range []os.Signal{syscall.SIGHUP, os.Interrupt} {
+		if signal.Ignored(each) {
+			signal.Notify(make(chan os.Signal, 1), each)
+		}
+	}
 }
 
 // Binary is the path of isle-lan, which is built once for each run of the tests.
