@@ -155,7 +155,6 @@ func (o *playOptions) play(cmd *cobra.Command, settings *isleini.File) error {
 	err = runGateway(listener, o.network, nil, log, func(<-chan error) (err error) {
 		cli.Notef(stderr, "starting %s in room %q", o.game, o.room)
 		status, err = o.game.Run(cmd.Context(), settings.Bytes(), stdout, stderr)
-		log.awaitLeave()
 		return err
 	})
 	switch {

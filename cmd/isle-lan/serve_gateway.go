@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
 	"github.com/isle-lan/isle-lan/lan"
@@ -47,8 +46,7 @@ type gatewayLog struct {
 	nameRooms     bool
 
 	members          map[protocol.MemberID]loggedMember
-	entered, refused bool          // whether any game was; read them once the gateway is closed
-	vacant           chan struct{} // holds a token while no game is in a room
+	entered, refused bool // whether any game was; read them once the gateway is closed
 }
 
 type loggedMember struct {
@@ -58,31 +56,9 @@ type loggedMember struct {
 }
 
 func newGatewayLog(news, trouble io.Writer) *gatewayLog {
-	l := &gatewayLog{
+	return &gatewayLog{
 		news: cli.NewNotes(news), trouble: cli.NewNotes(trouble),
-		members: map[protocol.MemberID]loggedMember{}, vacant: make(chan struct{}, 1),
-	}
-	l.setVacant(true)
-	return l
-}
-
-func (l *gatewayLog) setVacant(vacant bool) {
-	select {
-	case <-l.vacant:
-	default:
-	}
-	if vacant {
-		l.vacant <- struct{}{}
-	}
-}
-
-// awaitLeave lets the gateway read the last messages of a game that has ended,
-// which closing it would drop. A launcher may have left the game running.
-func (l *gatewayLog) awaitLeave() {
-	const patience = 2 * time.Second
-	select {
-	case <-l.vacant:
-	case <-time.After(patience):
+		members: map[protocol.MemberID]loggedMember{},
 	}
 }
 
@@ -130,7 +106,6 @@ func (l *gatewayLog) follow(e gateway.Event) string {
 	switch {
 	case e.Kind == gateway.Entered:
 		l.entered = true
-		l.setVacant(false)
 		l.members[e.Member] = loggedMember{room: e.Room, local: true}
 		return "The game is in the room as " + name
 	case e.Kind == gateway.Disconnected:
@@ -161,5 +136,4 @@ func (l *gatewayLog) forget(e gateway.Event) {
 		}
 	}
 	maps.DeleteFunc(l.members, func(_ protocol.MemberID, member loggedMember) bool { return member.room == e.Room })
-	l.setVacant(len(l.members) == 0)
 }

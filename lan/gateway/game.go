@@ -17,6 +17,8 @@ const (
 	// greetDelay lets a game notice that it has reconnected, which zeroes its id.
 	greetDelay = 100 * time.Millisecond
 	retryTime  = 5 * time.Second
+	// closeTime is how long a closing gateway waits for a game's last messages.
+	closeTime = 2 * time.Second
 )
 
 // game is one connected game. One goroutine takes its messages to the room, and
@@ -56,14 +58,14 @@ func (g *Gateway) leave(session *lan.Session) {
 
 // play lasts until the game or the gateway hangs up.
 func (g *game) play(session *lan.Session) {
-	ctx, cancel := context.WithCancel(g.gateway.alive)
+	ctx, cancel := context.WithCancel(context.WithoutCancel(g.gateway.alive))
 	g.session, g.view.self, g.view.write = session, session.ID(), g.socket.write
 	g.notify(Event{Kind: Entered})
 
 	var tasks sync.WaitGroup
 	tasks.Go(func() { g.stay(ctx, session) })
 	tasks.Go(func() { g.socket.watch(ctx) })
-	tasks.Go(func() { <-ctx.Done(); g.socket.close() })
+	tasks.Go(func() { g.hangUp(ctx); cancel() })
 	for {
 		m, err := g.socket.read()
 		if err != nil {
@@ -74,6 +76,21 @@ func (g *game) play(session *lan.Session) {
 	cancel()
 	tasks.Wait()
 	g.notify(Event{Kind: Disconnected})
+}
+
+// hangUp closes the socket when ctx ends, or when the gateway closes and the
+// game's last messages have been read. It returns once they are on their way,
+// which ends ctx, or have had their time.
+func (g *game) hangUp(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-g.gateway.alive.Done():
+	}
+	ctx, cancel := context.WithTimeout(ctx, closeTime)
+	defer cancel()
+	g.socket.awaitRead(ctx)
+	g.socket.close()
+	<-ctx.Done()
 }
 
 // stay keeps the game in its room, over as many sessions as that takes.

@@ -92,8 +92,9 @@ func (g *Gateway) Serve(l net.Listener) error {
 	return nil
 }
 
-// Close hangs up on every game and waits until each has left its room, which
-// takes about a second at most. Notify is not called after that.
+// Close passes on what the games have sent so far, also those that have just
+// ended. It then hangs up, and waits until each has left its room. That takes
+// three seconds at most, and a moment if all answer. Notify is not called after that.
 func (g *Gateway) Close() error {
 	g.mu.Lock()
 	g.stop()

@@ -23,6 +23,9 @@ const (
 	// A game on another device can vanish without closing its connection.
 	pingInterval = 5 * time.Second
 	pongTime     = 10 * time.Second
+	// endTime lets a game that has ended be read before it is pinged. A ping would
+	// reset its connection, and so discard what the system had yet to hand over.
+	endTime = 100 * time.Millisecond
 )
 
 // socket is a game's WebSocket.
@@ -73,6 +76,14 @@ func (s *socket) write(message []byte) {
 func (s *socket) wait() { s.out.wait() }
 
 func (s *socket) close() { _ = s.ws.CloseNow() } // it may be closed already
+
+// awaitRead returns once read has come to the end of what the game has sent so
+// far: to the end of the connection, or to a pong, which travels behind it all.
+func (s *socket) awaitRead(ctx context.Context) {
+	if sleep(ctx, endTime) {
+		_ = s.ws.Ping(ctx) // without a pong there is nothing more to wait for either
+	}
+}
 
 // watch hangs up on a game on another device that has stopped answering, so
 // that it does not stay host. A game on this machine may be paused for any time.
