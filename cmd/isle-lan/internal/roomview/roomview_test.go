@@ -145,3 +145,14 @@ func TestZoomingKeepsThePlayerInTheMiddle(t *testing.T) {
 		}
 	})
 }
+
+func TestAWarningIsShownOnce(t *testing.T) {
+	withView(t, false, func(t *testing.T, v *View) {
+		fmt.Fprintln(v.Warnings(), "isle-lan: no answer")
+		v.Refresh()
+		v.Refresh()
+		if text := v.text(100, 30); strings.Count(text, "isle-lan: no answer") != 1 {
+			t.Errorf("the view:\n%s", text)
+		}
+	})
+}
