@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -17,55 +16,52 @@ const (
 	// greetDelay lets a game notice that it has reconnected, which zeroes its id.
 	greetDelay = 100 * time.Millisecond
 	retryTime  = 5 * time.Second
+	// stallTime is how long a full outbox or inbox may hold things up.
+	stallTime = protocol.Timeout
+	// partingTime is how long a stuck member may delay the leave of a game that has ended.
+	partingTime = time.Second
 	// closeTime is how long a closing gateway waits for a game's last messages.
 	closeTime = 2 * time.Second
 )
 
 // game is one connected game. One goroutine takes its messages to the room, and
-// another the room's events to it. That one reads an event only when the game has
-// taken the last, so a slow game's events wait in its session, which bounds them
-// and keeps only the newest STATE.
+// another the room's events to it. Both queue what cannot go on at once, so
+// that states pass it.
 type game struct {
 	gateway *Gateway
 	room    protocol.RoomName
 	socket  *socket
+	inbox   *inbox
+	tasks   sync.WaitGroup
 
-	mu      sync.Mutex
-	session *lan.Session // nil while the game is alone
-	player  protocol.Player
-	view    view
-
-	lastDrop string // the sending goroutine's
+	mu       sync.Mutex
+	seat     *seat // nil while the game is alone
+	player   protocol.Player
+	view     view
+	lastDrop string
 }
 
-func (g *Gateway) join(ctx context.Context, room protocol.RoomName) (*lan.Session, error) {
-	cfg := g.cfg.LAN
-	cfg.Player, cfg.Guest, cfg.Channels = protocol.Player{}, false, []lan.Channel{gameChannel}
-	cfg.MaxMembers = g.rooms.limit(room)
-	ctx, cancel := context.WithTimeoutCause(ctx, joinTime, lan.ErrUnreachable)
-	defer cancel()
-	session, err := g.cfg.Join(ctx, string(room), cfg)
-	if err == nil {
-		g.rooms.add(session)
-	}
-	return session, err
+func newGame(gateway *Gateway, room protocol.RoomName, s *socket) *game {
+	g := &game{gateway: gateway, room: room, socket: s, inbox: newInbox(s)}
+	g.view.inbox = g.inbox
+	return g
 }
 
-func (g *Gateway) leave(session *lan.Session) {
-	g.rooms.remove(session)
-	_ = session.Close() // the others learn of an unfinished leave by themselves
+func (g *game) newSeat(session *lan.Session) *seat {
+	return &seat{Session: session, outbox: newOutbox(session, &g.tasks, g.dropped)}
 }
 
 // play lasts until the game or the gateway hangs up.
 func (g *game) play(session *lan.Session) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(g.gateway.alive))
-	g.session, g.view.self, g.view.write = session, session.ID(), g.socket.write
+	first := g.newSeat(session)
+	g.seat, g.view.self = first, first.ID()
 	g.notify(Event{Kind: Entered})
 
-	var tasks sync.WaitGroup
-	tasks.Go(func() { g.stay(ctx, session) })
-	tasks.Go(func() { g.socket.watch(ctx) })
-	tasks.Go(func() { g.hangUp(ctx); cancel() })
+	g.tasks.Go(func() { g.stay(ctx, first) })
+	g.tasks.Go(func() { g.inbox.run(ctx) })
+	g.tasks.Go(func() { g.socket.watch(ctx) })
+	g.tasks.Go(func() { g.hangUp(ctx); cancel() })
 	for {
 		m, err := g.socket.read()
 		if err != nil {
@@ -73,8 +69,9 @@ func (g *game) play(session *lan.Session) {
 		}
 		g.send(ctx, m)
 	}
+	g.finishSending(ctx)
 	cancel()
-	tasks.Wait()
+	g.tasks.Wait()
 	g.notify(Event{Kind: Disconnected})
 }
 
@@ -94,56 +91,50 @@ func (g *game) hangUp(ctx context.Context) {
 }
 
 // stay keeps the game in its room, over as many sessions as that takes.
-func (g *game) stay(ctx context.Context, session *lan.Session) {
+func (g *game) stay(ctx context.Context, s *seat) {
 	sleep(ctx, greetDelay)
-	for {
-		err := g.follow(ctx, session)
+	for s != nil {
+		err := g.follow(ctx, s)
 		if ctx.Err() != nil {
-			g.gateway.leave(session)
+			g.gateway.leave(s.Session)
 			return
 		}
-		if errors.Is(err, lan.ErrClosed) {
-			err = errStalled // only the sending goroutine closes a session early
-		}
 		g.mu.Lock()
-		g.session = nil
+		g.seat = nil
 		g.view.isolate()
 		g.mu.Unlock()
 		g.notify(Event{Kind: Alone, Err: err})
-		g.gateway.leave(session)
-		if session = g.rejoin(ctx, err); session == nil {
-			return
-		}
+		g.gateway.leave(s.Session)
+		s = g.rejoin(ctx, err)
 	}
 }
 
-var errStalled = fmt.Errorf("%w: the room took none of the game's messages for %v", lan.ErrBusy, protocol.Timeout)
-
-func (g *game) rejoin(ctx context.Context, cause error) *lan.Session {
+// rejoin returns nil only when ctx has ended.
+func (g *game) rejoin(ctx context.Context, cause error) *seat {
 	next := time.Now().Add(retryTime)
 	if errors.Is(cause, lan.ErrOverflow) {
-		next = time.Now() // the game has caught up, and its seat is free
+		next = time.Now() // its seat is free
 	}
-	for g.socket.wait(); sleep(ctx, time.Until(next)); {
+	for g.inbox.shrink(ctx, 0); sleep(ctx, time.Until(next)); {
 		next = time.Now().Add(retryTime)
 		if session, err := g.gateway.join(ctx, g.room); err == nil {
-			return session
+			return g.newSeat(session)
 		}
 	}
 	return nil
 }
 
 // follow shows the game a session's events, and returns why they ended.
-func (g *game) follow(ctx context.Context, session *lan.Session) error {
+func (g *game) follow(ctx context.Context, s *seat) error {
 	// The game expects to hear of the host first. Join has queued that event.
 	var early []lan.Event
 	for {
-		e, err := session.Next(ctx)
+		e, err := s.next(ctx)
 		if err != nil {
 			return err
 		}
 		if e.Kind == lan.HostChanged {
-			g.greet(session, &e)
+			g.greet(s, &e)
 			break
 		}
 		early = append(early, e)
@@ -152,8 +143,10 @@ func (g *game) follow(ctx context.Context, session *lan.Session) error {
 		g.show(&early[i])
 	}
 	for {
-		g.socket.wait()
-		e, err := session.Next(ctx)
+		if g.inbox.full() && s.Err() == nil {
+			g.awaitReader(ctx, s)
+		}
+		e, err := s.next(ctx)
 		if err != nil {
 			return err
 		}
@@ -161,15 +154,25 @@ func (g *game) follow(ctx context.Context, session *lan.Session) error {
 	}
 }
 
-// greet changes session, id and host in one step, so that what the game sends
-// in answer goes to the room and not back to itself.
-func (g *game) greet(session *lan.Session, host *lan.Event) {
-	g.mu.Lock()
-	again := g.session != session
-	if again {
-		g.session, g.player = session, protocol.Player{}
+// awaitReader leaves events in the session while the game catches up. That makes
+// their senders wait, so a game that is stopped or trickles loses its seat.
+func (g *game) awaitReader(ctx context.Context, s *seat) {
+	ctx, cancel := context.WithTimeout(ctx, stallTime)
+	defer cancel()
+	if !g.inbox.shrink(ctx, maxUnread/2) {
+		s.giveUp(errBehind)
 	}
-	g.view.enter(session.ID())
+}
+
+// greet changes seat, id and host in one step, so that what the game sends in
+// answer goes to the room and not back to itself.
+func (g *game) greet(s *seat, host *lan.Event) {
+	g.mu.Lock()
+	again := g.seat != s
+	if again {
+		g.seat, g.player = s, protocol.Player{}
+	}
+	g.view.enter(s.ID())
 	g.view.show(host)
 	g.mu.Unlock()
 	if again {

@@ -69,7 +69,7 @@ func newMessage(t messageType, sender protocol.MemberID) message {
 	return m
 }
 
-func assignID(id protocol.MemberID) []byte {
+func assignID(id protocol.MemberID) message {
 	return binary.LittleEndian.AppendUint32([]byte{byte(typeAssignID)}, uint32(id))
 }
 
@@ -78,6 +78,12 @@ func assignHost(id protocol.MemberID) message {
 }
 
 func (m message) kind() messageType { return messageType(m[0]) }
+
+func (m message) clone() message { return bytes.Clone(m) }
+
+func (m message) sender() protocol.MemberID {
+	return protocol.MemberID(binary.LittleEndian.Uint32(m[senderAt:]))
+}
 
 func (m message) target() protocol.MemberID {
 	return protocol.MemberID(binary.LittleEndian.Uint32(m[targetAt:]))

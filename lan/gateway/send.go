@@ -2,14 +2,14 @@ package gateway
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/isle-lan/isle-lan/lan"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-// send takes one of the game's messages to its target.
+// send takes one of the game's messages to its target. It waits only past the
+// caps of outbox and inbox, because the game's states come through it too.
 func (g *game) send(ctx context.Context, m message) {
 	if len(m) > protocol.MaxMessageBytes {
 		g.dropped(fmt.Errorf("%w: the limit is %d bytes", lan.ErrTooLarge, protocol.MaxMessageBytes))
@@ -18,94 +18,84 @@ func (g *game) send(ctx context.Context, m message) {
 	if !m.passes() {
 		return
 	}
-	session := g.sessionOrEcho(m)
-	if session == nil {
-		g.socket.wait()
+	s, host := g.seatOrEcho(m)
+	if s == nil {
+		g.inbox.shrink(ctx, maxUnread)
 		return
 	}
-	m.stamp(session.ID())
+	m.stamp(s.ID())
 	switch target := m.target(); target {
 	case toOthers:
-		g.sendToOthers(ctx, session, m)
+		g.sendToOthers(s, m)
 	case toEveryone:
-		g.sendToOthers(ctx, session, m)
-		g.dropped(queue(ctx, session, lan.To(session.ID()), m))
+		g.sendToOthers(s, m)
+		s.outbox.toMember(s.ID(), m)
 	case toHost:
-		g.dropped(queue(ctx, session, lan.ToHost, m))
+		s.outbox.toHost(host, m)
 	default:
-		g.sendToMember(ctx, session, target, m)
+		s.outbox.toMember(target, m)
+	}
+	// Waiting longer would leave the game's ping unanswered, and skipping a
+	// message would make a silent gap.
+	if !s.outbox.shrink(ctx, maxHeld, stallTime) {
+		s.giveUp(errStalled)
 	}
 }
 
-// sessionOrEcho returns the game's session. Without one it is a room of one
-// member, and deals with m itself.
-func (g *game) sessionOrEcho(m message) *lan.Session {
+// seatOrEcho returns the game's seat and host. Without a seat the game is a
+// room of one member, and this deals with m.
+func (g *game) seatOrEcho(m message) (*seat, protocol.MemberID) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if target := m.target(); g.session == nil && (target == toEveryone || target == toHost || target == g.view.self) {
-		g.view.deliver(g.view.self, m)
+	target := m.target()
+	comesBack := target == toEveryone || target == toHost || target == g.view.self
+	if g.seat == nil && comesBack {
+		g.view.deliver(g.view.self, m.clone())
 	}
-	return g.session
+	return g.seat, g.view.host
 }
 
-func (g *game) sendToOthers(ctx context.Context, session *lan.Session, m message) {
+func (g *game) sendToOthers(s *seat, m message) {
 	if m.kind() == typeState {
-		g.sendState(session, m)
-		return
-	}
-	if !errors.Is(queue(ctx, session, lan.ToAll, m), lan.ErrTooLarge) {
-		return
-	}
-	// One small member must not cost the others the message.
-	for _, member := range session.Members() {
-		if member.ID != session.ID() {
-			g.sendToMember(ctx, session, member.ID, m)
-		}
+		g.sendState(s, m)
+	} else {
+		s.outbox.toOthers(m)
 	}
 }
 
-// sendToMember, like the relay, says nothing of an id that is not a game's.
-func (g *game) sendToMember(ctx context.Context, session *lan.Session, id protocol.MemberID, m message) {
-	if err := queue(ctx, session, lan.To(id), m); errors.Is(err, lan.ErrTooLarge) {
-		g.dropped(err)
-	}
-}
-
-// sendState can fail only with the session, which the other goroutine deals with.
-func (g *game) sendState(session *lan.Session, m message) {
+// sendState can fail only with the session, which follow deals with.
+func (g *game) sendState(s *seat, m message) {
 	state, extra, _ := m.state() // it has passed
 	player := protocol.Player{Actor: state.Actor, Name: playerName(extra)}
 	g.mu.Lock()
-	changed := player != g.player && session == g.session
+	changed := player != g.player && s == g.seat
 	if changed {
 		g.player = player
 	}
 	g.mu.Unlock()
-	if changed && session.SetPlayer(player) == nil {
+	if changed && s.SetPlayer(player) == nil {
 		g.notify(Event{Kind: Joined})
 	}
-	_ = session.SendState(state, extra)
+	_ = s.SendState(state, extra)
 }
 
-// queue waits for busy links, but not for so long that the game's ping goes
-// unanswered. It then leaves the room, so that the gap is not a silent one.
-func queue(ctx context.Context, session *lan.Session, to lan.Recipient, m message) error {
-	err := session.Send(to, gameChannel, m)
-	if !errors.Is(err, lan.ErrBusy) {
-		return err
+// finishSending gives held messages their chance before the game leaves.
+func (g *game) finishSending(ctx context.Context) {
+	g.mu.Lock()
+	s := g.seat
+	g.mu.Unlock()
+	if s != nil && !s.outbox.shrink(ctx, 0, partingTime) {
+		g.dropped(fmt.Errorf("%w: the game ended before a member had taken its last messages", lan.ErrBusy))
 	}
-	ctx, cancel := context.WithTimeout(ctx, protocol.Timeout)
-	defer cancel()
-	if err = session.SendWait(ctx, to, gameChannel, m); errors.Is(err, context.DeadlineExceeded) {
-		_ = session.Close() // the stuck link cannot confirm it
-	}
-	return err
 }
 
-// dropped reports the errors that concern one message and not the session.
+// dropped reports an error that concerns a message and not the session.
 func (g *game) dropped(err error) {
-	if (errors.Is(err, lan.ErrTooLarge) || errors.Is(err, lan.ErrChannel)) && err.Error() != g.lastDrop {
-		g.lastDrop = err.Error()
+	g.mu.Lock()
+	repeated := err.Error() == g.lastDrop
+	g.lastDrop = err.Error()
+	g.mu.Unlock()
+	if !repeated {
 		g.notify(Event{Kind: Dropped, Err: err})
 	}
 }

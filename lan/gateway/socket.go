@@ -75,6 +75,13 @@ func (s *socket) write(message []byte) {
 // wait returns once the system has taken all that was written, or the socket is closed.
 func (s *socket) wait() { s.out.wait() }
 
+// idle reports whether wait would return at once.
+func (s *socket) idle() bool {
+	s.out.mu.Lock()
+	defer s.out.mu.Unlock()
+	return !s.out.flushing
+}
+
 func (s *socket) close() { _ = s.ws.CloseNow() } // it may be closed already
 
 // awaitRead returns once read has come to the end of what the game has sent so
@@ -175,14 +182,4 @@ func (h hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	h.out.Conn = conn
 	rw.Writer.Reset(h.out)
 	return h.out, rw, nil
-}
-
-// sleep reports whether ctx outlasted d.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -11,7 +11,7 @@ import (
 // view is what a game has been told. It turns a room's events into what the
 // relay would have sent, and makes up for what the game takes on trust.
 type view struct {
-	write   func(message []byte)
+	inbox   *inbox
 	self    protocol.MemberID
 	host    protocol.MemberID
 	members map[protocol.MemberID]protocol.Player // without the game itself
@@ -22,7 +22,7 @@ type view struct {
 // enter gives the game its id, which is a new one for every session.
 func (v *view) enter(self protocol.MemberID) {
 	v.self, v.members = self, map[protocol.MemberID]protocol.Player{}
-	v.write(assignID(self))
+	v.inbox.put(assignID(self))
 }
 
 // isolate leaves the game alone, as its own host.
@@ -38,7 +38,7 @@ func (v *view) show(e *lan.Event) {
 	case lan.Arrived, lan.Joined:
 		v.members[e.Member] = e.Player
 	case lan.State:
-		v.write(stateMessage(e, v.members[e.Member].Name))
+		v.inbox.putState(stateMessage(e, v.members[e.Member].Name))
 	case lan.Message:
 		v.deliver(e.Member, e.Data)
 	case lan.Left:
@@ -50,7 +50,7 @@ func (v *view) show(e *lan.Event) {
 
 func (v *view) leave(id protocol.MemberID) {
 	delete(v.members, id)
-	v.write(newMessage(typeLeave, id))
+	v.inbox.put(newMessage(typeLeave, id))
 }
 
 func (v *view) setHost(id protocol.MemberID) {
@@ -58,14 +58,18 @@ func (v *view) setHost(id protocol.MemberID) {
 		if id == v.self {
 			return // its world is the one that the others fetch
 		}
-		v.write(assignHost(0)) // the game asks for a snapshot only when the id changes
+		v.inbox.put(assignHost(0)) // the game asks for a snapshot only when the id changes
 	}
 	v.host, v.mayReplay = id, false
-	v.write(assignHost(id))
+	v.inbox.put(assignHost(id))
 }
 
+// deliver keeps m.
 func (v *view) deliver(from protocol.MemberID, m message) {
-	if !m.passes() || m.hostOnly() && from != v.host {
+	if !m.passes() {
+		return
+	}
+	if m.hostOnly() && from != v.host {
 		return
 	}
 	m.stamp(from)
@@ -77,10 +81,10 @@ func (v *view) deliver(from protocol.MemberID, m message) {
 			return // it would undo what the game has done since
 		}
 		if v.mayReplay {
-			v.write(m) // the second one undoes the replay
+			v.inbox.put(m) // the second one undoes the replay
 		}
 		v.mayReplay = false
 	default:
 	}
-	v.write(m)
+	v.inbox.put(m)
 }

@@ -1,0 +1,57 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/isle-lan/isle-lan/lan"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// Why the gateway gives up a game's seat.
+var (
+	errStalled = fmt.Errorf("%w: the room took none of the game's messages for %v", lan.ErrBusy, stallTime)
+	errBehind  = fmt.Errorf("%w: the game did not catch up with the room in %v", lan.ErrOverflow, stallTime)
+)
+
+// seat is one of a game's sessions.
+type seat struct {
+	*lan.Session
+	outbox *outbox
+	cause  atomic.Pointer[error] // of the first giveUp
+}
+
+// giveUp leaves the room under a game that stays connected.
+func (s *seat) giveUp(cause error) {
+	s.cause.CompareAndSwap(nil, &cause)
+	_ = s.Close() // the others learn of an unfinished leave by themselves
+}
+
+// next is Next, with the cause of a giveUp as its error.
+func (s *seat) next(ctx context.Context) (lan.Event, error) {
+	e, err := s.Next(ctx)
+	if cause := s.cause.Load(); cause != nil && errors.Is(err, lan.ErrClosed) {
+		err = *cause
+	}
+	return e, err
+}
+
+func (g *Gateway) join(ctx context.Context, room protocol.RoomName) (*lan.Session, error) {
+	cfg := g.cfg.LAN
+	cfg.Player, cfg.Guest, cfg.Channels = protocol.Player{}, false, []lan.Channel{gameChannel}
+	cfg.MaxMembers = g.rooms.limit(room)
+	ctx, cancel := context.WithTimeoutCause(ctx, joinTime, lan.ErrUnreachable)
+	defer cancel()
+	session, err := g.cfg.Join(ctx, string(room), cfg)
+	if err == nil {
+		g.rooms.add(session)
+	}
+	return session, err
+}
+
+func (g *Gateway) leave(session *lan.Session) {
+	g.rooms.remove(session)
+	_ = session.Close() // the others learn of an unfinished leave by themselves
+}
