@@ -8,6 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Rises with each release that adds to this header; nothing is ever taken away or changed.
+ * The first release lacks the macro, so `#if ISLE_LAN_API_VERSION >= n` takes it for 0. */
+#define ISLE_LAN_API_VERSION 1
+
 #ifdef __cplusplus
 extern "C" {
 #endif

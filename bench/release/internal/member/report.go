@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+type line struct {
+	Event    string            `json:"event"`
+	ID       protocol.MemberID `json:"id"`
+	Sequence protocol.Sequence `json:"seq,omitempty"`
+	Words    string            `json:"words,omitempty"` // a state, as the command takes it
+	Channel  lan.Channel       `json:"channel,omitempty"`
+	Data     string            `json:"data,omitempty"`
+	Reason   string            `json:"reason,omitempty"`
+}
+
+func report(l line) {
+	if err := json.NewEncoder(os.Stdout).Encode(l); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (m *member) reportEvents() {
+	for {
+		e, err := m.session.Next(context.Background())
+		if errors.Is(err, lan.ErrClosed) {
+			return
+		} else if err != nil {
+			log.Fatal(err)
+		}
+		switch e.Kind {
+		case lan.HostChanged:
+			report(line{Event: "host", ID: e.Member})
+		case lan.State:
+			report(line{Event: "state", ID: e.Member, Sequence: e.Sequence, Words: stateWords(e.State, e.Extra.Bytes())})
+		case lan.Message:
+			report(line{Event: "message", ID: e.Member, Channel: e.Channel, Data: hex.EncodeToString(e.Data)})
+			time.Sleep(time.Duration(m.pause.Load()))
+		case lan.Left:
+			report(line{Event: "leave", ID: e.Member, Reason: e.Reason.String()})
+		}
+	}
+}
+
+func stateWords(s protocol.State, extra []byte) string {
+	p, d, u := s.Position, s.Direction, s.Up
+	return fmt.Sprintf("%d %d %d %g %g %g %g %g %g %g %g %g %g %x",
+		s.Actor, s.World, s.Vehicle, p[0], p[1], p[2], d[0], d[1], d[2], u[0], u[1], u[2], s.Speed, extra)
+}
