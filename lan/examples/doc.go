@@ -1,0 +1,3 @@
+// Package examples holds whole programs to run with go run, one in each
+// directory. docs/go.md explains them.
+package examples
