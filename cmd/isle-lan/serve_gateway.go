@@ -46,7 +46,8 @@ type gatewayLog struct {
 	nameRooms     bool
 
 	members          map[protocol.MemberID]loggedMember
-	entered, refused bool // whether any game was; read them once the gateway is closed
+	lastHung         protocol.MemberID // which every game in its room reports
+	entered, refused bool              // whether any game was; read them once the gateway is closed
 }
 
 type loggedMember struct {
@@ -70,7 +71,13 @@ func (l *gatewayLog) notify(e gateway.Event) {
 		cli.Notef(l.trouble, "a message from the game did not reach everyone: %v", e.Err)
 	case gateway.Alone:
 		l.forget(e)
-		cli.Notef(l.trouble, "the game plays on alone, and will go back to room %q when it can: %s", e.Room, whyAlone(e.Err))
+		if !errors.Is(e.Err, gateway.ErrHung) { // which HostHung has told
+			cli.Notef(l.trouble, "the game plays on alone, and will go back to room %q when it can: %s", e.Room, whyAlone(e.Err))
+		}
+	case gateway.HostHung, gateway.HostSilent:
+		l.hostTrouble(e)
+	case gateway.Awake:
+		cli.Notef(l.trouble, "the game answers again, and catches up with room %q", e.Room)
 	default:
 		line := l.follow(e)
 		if line != "" && l.nameRooms {
@@ -88,6 +95,21 @@ func whyAlone(cause error) string {
 		return "it was paused or too slow, and fell too far behind the room"
 	}
 	return cause.Error()
+}
+
+func (l *gatewayLog) hostTrouble(e gateway.Event) {
+	name := cli.MemberName(e.Member, e.Player)
+	switch {
+	case e.Kind == gateway.HostSilent:
+		cli.Notef(l.trouble, "%s is host of room %q, but that game does not answer, so clicks do nothing: ask its player to wake it or to quit", name, e.Room)
+	case e.Member == e.Game:
+		cli.Notef(l.trouble, "the game does not answer, so another takes over as host of room %q: see whether it is paused or shows an error", e.Room)
+	case l.lastHung != e.Member:
+		cli.Notef(l.trouble, "%s's game does not answer, so another takes over as host of room %q", name, e.Room)
+	}
+	if e.Kind == gateway.HostHung {
+		l.lastHung = e.Member
+	}
 }
 
 func (l *gatewayLog) refusal(e gateway.Event) {

@@ -69,3 +69,28 @@ func TestGatewayLogTellsAnOverflowInAPlayersWords(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestGatewayLogTellsOfAHungHostOnce(t *testing.T) {
+	log, written := recordedLog()
+	bob := protocol.Player{Actor: protocol.Papa, Name: "Bob\x1B"}
+	for _, e := range []gateway.Event{
+		{Kind: gateway.HostHung, Game: 1, Member: 7, Player: bob},
+		{Kind: gateway.HostHung, Game: 2, Member: 7, Player: bob},
+		{Kind: gateway.HostHung, Game: 1, Member: 1},
+		{Kind: gateway.HostHung, Game: 2, Member: 1},
+		{Kind: gateway.Alone, Game: 1, Member: 1, Err: gateway.ErrHung},
+		{Kind: gateway.Awake, Game: 3, Member: 3},
+		{Kind: gateway.HostSilent, Game: 3, Member: 8},
+	} {
+		e.Room = "den"
+		log.notify(e)
+	}
+	want := `isle-lan: Bob's game does not answer, so another takes over as host of room "den"
+isle-lan: the game does not answer, so another takes over as host of room "den": see whether it is paused or shows an error
+isle-lan: the game answers again, and catches up with room "den"
+isle-lan: Member 8 is host of room "den", but that game does not answer, so clicks do nothing: ask its player to wake it or to quit
+`
+	if diff := cmp.Diff(want, written()); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}

@@ -15,6 +15,10 @@ var (
 	ErrHost = errors.New("foreign host name")
 )
 
+// ErrHung is the cause of [Alone] after [HostHung]. The gateway joins again at
+// once, and reports Alone a second time if that fails.
+var ErrHung = errors.New("the game is host and does not answer")
+
 // EventKind says what happened. Later releases may add kinds.
 type EventKind uint8
 
@@ -43,6 +47,14 @@ const (
 	Alone
 	// Disconnected is a game's last event.
 	Disconnected
+	// HostHung means that the host's game has stopped answering, and that its gateway
+	// leaves the room so that another game becomes host. Member may be the game itself.
+	HostHung
+	// HostSilent means that the host, Member, has stopped answering the game and
+	// has not handed over, as one behind an older gateway cannot.
+	HostSilent
+	// Awake is the first sign of life from a game after its own HostHung.
+	Awake
 )
 
 // Event is something that happened to one game. Games in one room each have

@@ -38,12 +38,13 @@ type game struct {
 	seat     *seat // nil while the game is alone
 	player   protocol.Player
 	view     view
+	hung     bool // it has handed over, and sent nothing since
 	lastDrop string
 }
 
 func newGame(gateway *Gateway, room protocol.RoomName, s *socket) *game {
 	g := &game{gateway: gateway, room: room, socket: s, inbox: newInbox(s)}
-	g.view.inbox = g.inbox
+	g.view.inbox, g.view.asked = g.inbox, newSignal()
 	return g
 }
 
@@ -60,6 +61,7 @@ func (g *game) play(session *lan.Session) {
 
 	g.tasks.Go(func() { g.stay(ctx, first) })
 	g.tasks.Go(func() { g.inbox.run(ctx) })
+	g.tasks.Go(func() { g.supervise(ctx) })
 	g.tasks.Go(func() { g.socket.watch(ctx) })
 	g.tasks.Go(func() { g.hangUp(ctx); cancel() })
 	for {
@@ -111,6 +113,16 @@ func (g *game) stay(ctx context.Context, s *seat) {
 
 // rejoin returns nil only when ctx has ended.
 func (g *game) rejoin(ctx context.Context, cause error) *seat {
+	// A game that hangs may not be reading, and should find its seat when it wakes.
+	if errors.Is(cause, ErrHung) && !g.inbox.full() {
+		session, err := g.gateway.join(ctx, g.room)
+		if err == nil {
+			return g.newSeat(session)
+		}
+		if ctx.Err() == nil {
+			g.notify(Event{Kind: Alone, Err: err})
+		}
+	}
 	next := time.Now().Add(retryTime)
 	if errors.Is(cause, lan.ErrOverflow) {
 		next = time.Now() // its seat is free
@@ -187,9 +199,18 @@ func (g *game) show(e *lan.Event) {
 	if kind, ok := reportedKinds[e.Kind]; ok {
 		g.notify(Event{Kind: kind, Member: e.Member, Player: e.Player, Reason: e.Reason})
 	}
+	if isHungNotice(e) && e.Member == g.host() {
+		g.notify(Event{Kind: HostHung, Member: e.Member})
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.view.show(e)
+}
+
+func (g *game) host() protocol.MemberID {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.view.host
 }
 
 // notify fills in what e leaves out.

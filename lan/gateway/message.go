@@ -25,14 +25,16 @@ const (
 type messageType uint8
 
 const (
-	typeLeave      messageType = 2
-	typeState      messageType = 3
-	typeHostAssign messageType = 4
-	typeSnapshot   messageType = 6
-	typeWorldEvent messageType = 7
-	typeAnimUpdate messageType = 13
-	typeAnimStart  messageType = 14
-	typeAssignID   messageType = 0xff
+	typeLeave           messageType = 2
+	typeState           messageType = 3
+	typeHostAssign      messageType = 4
+	typeSnapshotRequest messageType = 5
+	typeSnapshot        messageType = 6
+	typeWorldEvent      messageType = 7
+	typeClick           messageType = 8 // asks the host for a world event
+	typeAnimUpdate      messageType = 13
+	typeAnimStart       messageType = 14
+	typeAssignID        messageType = 0xff
 )
 
 // The targets that are not one member.
@@ -77,6 +79,12 @@ func assignHost(id protocol.MemberID) message {
 	return binary.LittleEndian.AppendUint32(newMessage(typeHostAssign, 0), uint32(id))
 }
 
+func snapshotRequest() message {
+	m := newMessage(typeSnapshotRequest, 0)
+	binary.LittleEndian.PutUint32(m[targetAt:], uint32(toHost))
+	return m
+}
+
 func (m message) kind() messageType { return messageType(m[0]) }
 
 func (m message) clone() message { return bytes.Clone(m) }
@@ -108,6 +116,9 @@ func (m message) passes() bool {
 		return true
 	}
 }
+
+// asksHost reports whether a host that runs answers m.
+func (m message) asksHost() bool { return m.kind() == typeSnapshotRequest || m.kind() == typeClick }
 
 // hostOnly reports whether the game takes m as the host's word, whoever sent it.
 func (m message) hostOnly() bool {

@@ -40,7 +40,7 @@ func (s *seat) next(ctx context.Context) (lan.Event, error) {
 
 func (g *Gateway) join(ctx context.Context, room protocol.RoomName) (*lan.Session, error) {
 	cfg := g.cfg.LAN
-	cfg.Player, cfg.Guest, cfg.Channels = protocol.Player{}, false, []lan.Channel{gameChannel}
+	cfg.Player, cfg.Guest, cfg.Channels = protocol.Player{}, false, []lan.Channel{gameChannel, noticeChannel}
 	cfg.MaxMembers = g.rooms.limit(room)
 	ctx, cancel := context.WithTimeoutCause(ctx, joinTime, lan.ErrUnreachable)
 	defer cancel()

@@ -18,6 +18,7 @@ func (g *game) send(ctx context.Context, m message) {
 	if !m.passes() {
 		return
 	}
+	g.heard(m)
 	s, host := g.seatOrEcho(m)
 	if s == nil {
 		g.inbox.shrink(ctx, maxUnread)

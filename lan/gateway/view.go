@@ -3,6 +3,7 @@ package gateway
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/isle-lan/isle-lan/lan"
 	"github.com/isle-lan/isle-lan/protocol"
@@ -17,7 +18,11 @@ type view struct {
 	members map[protocol.MemberID]protocol.Player // without the game itself
 	// mayReplay is set while the game may hold world events that it would replay over a snapshot.
 	mayReplay bool
+	debts     debts
+	asked     signal // debts have grown; set once
 }
+
+func (v *view) hosting() bool { return v.host == v.self }
 
 // enter gives the game its id, which is a new one for every session.
 func (v *view) enter(self protocol.MemberID) {
@@ -40,7 +45,9 @@ func (v *view) show(e *lan.Event) {
 	case lan.State:
 		v.inbox.putState(stateMessage(e, v.members[e.Member].Name))
 	case lan.Message:
-		v.deliver(e.Member, e.Data)
+		if e.Channel == gameChannel {
+			v.deliver(e.Member, e.Data)
+		}
 	case lan.Left:
 		v.leave(e.Member)
 	case lan.HostChanged:
@@ -60,7 +67,7 @@ func (v *view) setHost(id protocol.MemberID) {
 		}
 		v.inbox.put(assignHost(0)) // the game asks for a snapshot only when the id changes
 	}
-	v.host, v.mayReplay = id, false
+	v.host, v.mayReplay, v.debts = id, false, debts{}
 	v.inbox.put(assignHost(id))
 }
 
@@ -73,6 +80,10 @@ func (v *view) deliver(from protocol.MemberID, m message) {
 		return
 	}
 	m.stamp(from)
+	v.debts.received(m.kind(), v.hosting(), time.Now())
+	if m.asksHost() {
+		v.asked.raise()
+	}
 	switch m.kind() {
 	case typeWorldEvent:
 		v.mayReplay = true
@@ -87,4 +98,18 @@ func (v *view) deliver(from protocol.MemberID, m message) {
 	default:
 	}
 	v.inbox.put(m)
+}
+
+// sent notes a message from the game.
+func (v *view) sent(m message) {
+	v.debts.sent(m, v.hosting(), time.Now())
+	if m.asksHost() {
+		v.asked.raise()
+	}
+}
+
+// probe asks the game for a snapshot in its own name, so the answer reaches nobody.
+func (v *view) probe() {
+	v.debts.clicks = debt{}
+	v.deliver(v.self, snapshotRequest())
 }

@@ -79,7 +79,7 @@ func (c *modelConn) Quit() {
 
 func (c *modelConn) Crash() { c.site.dead.Store(true); c.Quit() }
 
-func runWorldSync(t *testing.T, seed uint64, omit omission) (report model.Report, err error) {
+func runWorldSync(t *testing.T, run func(model.Rig, uint64) (model.Report, error), seed uint64, omit omission) (report model.Report, err error) {
 	synctest.Test(t, func(t *testing.T) {
 		lossy := netsim.Impairment{Loss: 0.2, Delay: 2 * time.Millisecond, Jitter: time.Millisecond}
 		h := &home{t, netsim.NewNetwork(lossy, seed), model.Machines + 1}
@@ -89,7 +89,7 @@ func runWorldSync(t *testing.T, seed uint64, omit omission) (report model.Report
 				time.Sleep(protocol.StateInterval)
 			}
 		}()
-		report, err = model.Run(modelRig{h, omit}, seed)
+		report, err = run(modelRig{h, omit}, seed)
 		_ = guest.Close() // it may time out at this loss
 		time.Sleep(time.Second)
 	})
@@ -99,8 +99,17 @@ func runWorldSync(t *testing.T, seed uint64, omit omission) (report model.Report
 func TestWorldsEndEqualThroughQuitsCrashesSplitsAndMerges(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			report, err := runWorldSync(t, seed, func(_, _ model.Message) bool { return false })
+			report, err := runWorldSync(t, model.Run, seed, func(_, _ model.Message) bool { return false })
 			t.Logf("%+v", report)
+			must(t, err)
+		})
+	}
+}
+
+func TestWorldsEndEqualAfterHostsHangAndWake(t *testing.T) {
+	for seed := range *seeds {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			_, err := runWorldSync(t, model.RunHangs, seed, func(_, _ model.Message) bool { return false })
 			must(t, err)
 		})
 	}
@@ -115,7 +124,7 @@ func TestWorldsDriftWithoutEitherRemedy(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(20) {
-				if _, err := runWorldSync(t, seed, omit); errors.Is(err, model.ErrDiverged) || errors.Is(err, model.ErrWaiting) {
+				if _, err := runWorldSync(t, model.Run, seed, omit); errors.Is(err, model.ErrDiverged) || errors.Is(err, model.ErrWaiting) {
 					t.Logf("seed %d: %v", seed, err)
 					return
 				}

@@ -31,6 +31,7 @@ type game struct {
 	waiting    bool
 	queued     []byte
 	frames     int
+	hung       bool // its main loop stands still
 
 	players map[protocol.MemberID]float32 // where each was last seen
 	fault   error
@@ -38,6 +39,9 @@ type game struct {
 }
 
 func (g *game) frame(clicking bool) {
+	if g.hung {
+		return
+	}
 	if g.frames++; g.frames%stateFrames == 0 {
 		g.conn.Send(NewState(protocol.Player{Actor: protocol.Pepper, Name: "MODEL"}, float32(g.frames)))
 	}

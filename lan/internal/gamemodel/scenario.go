@@ -78,13 +78,13 @@ func Run(rig Rig, seed uint64) (Report, error) { return run(rig, seed, 1) }
 // RunWithoutGuest is Run on a rig where the games are alone, and found the room.
 func RunWithoutGuest(rig Rig, seed uint64) (Report, error) { return run(rig, seed, 0) }
 
+func newScenario(rig Rig, seed uint64, guests int) *scenario {
+	return &scenario{rig: rig, guests: guests, random: rand.New(rand.NewPCG(seed, 0)), games: make([]*game, Machines)}
+}
+
 func run(rig Rig, seed uint64, guests int) (Report, error) {
-	s := &scenario{rig: rig, guests: guests, random: rand.New(rand.NewPCG(seed, 0)), games: make([]*game, Machines)}
-	defer s.quitAll()
-	for _, step := range []struct {
-		name string
-		run  func()
-	}{
+	s := newScenario(rig, seed, guests)
+	return s.take([]step{
 		{"the games started", s.fill},
 		{"the host quit", func() { s.endHost(Conn.Quit) }},
 		{"a game took the free seat", s.fill},
@@ -95,7 +95,17 @@ func run(rig Rig, seed uint64, guests int) (Report, error) {
 		{"the host was split off", func() { s.split(7*time.Second, s.host()) }},
 		{"a game loaded a save", func() { s.play(busyTime); s.games[s.follower()].load() }},
 		{"the host loaded a save", func() { s.games[s.host()].load() }},
-	} {
+	})
+}
+
+type step struct {
+	name string
+	run  func()
+}
+
+func (s *scenario) take(steps []step) (Report, error) {
+	defer s.quitAll()
+	for _, step := range steps {
 		step.run()
 		if err := s.settle(); err != nil {
 			return s.report, fmt.Errorf("after %s: %w", step.name, err)
