@@ -20,8 +20,9 @@ import (
 const (
 	requestTime    = 5 * time.Second
 	responseTime   = 20 * time.Second // outlasts joinTime
-	idleTime       = 30 * time.Second
 	maxHeaderBytes = 16 << 10
+	// headerSlack is what net/http reads beyond the limit that it is given.
+	headerSlack = 4 << 10
 )
 
 // Config says whom a gateway admits and how it joins. The zero Config works.
@@ -78,9 +79,11 @@ func New(cfg Config) (*Gateway, error) {
 		Handler:     http.HandlerFunc(g.handle),
 		BaseContext: func(net.Listener) context.Context { return g.alive },
 		ErrorLog:    slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadTimeout: requestTime, WriteTimeout: responseTime, IdleTimeout: idleTime,
-		MaxHeaderBytes: maxHeaderBytes, DisableGeneralOptionsHandler: true,
+		ReadTimeout: requestTime, WriteTimeout: responseTime,
+		MaxHeaderBytes: maxHeaderBytes - headerSlack, DisableGeneralOptionsHandler: true,
 	}
+	// What net/http has read ahead of a second request would not count towards the limit.
+	g.server.SetKeepAlivesEnabled(false)
 	return g, nil
 }
 

@@ -1,12 +1,14 @@
 package gateway_test
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -121,4 +123,42 @@ func TestOldestLimitIsForgottenFirst(t *testing.T) {
 		equal(t, "oldest", s.ask("POST /room/0", "").body, `{"maxPlayers":16}`)
 		equal(t, "next", s.ask("POST /room/1", "").body, `{"maxPlayers":3}`)
 	})
+}
+
+// statuses sends requests on one connection, and returns how each was answered.
+func (s *site) statuses(requests string) (statuses []int) {
+	conn, err := s.dial(s.t.Context(), "", "")
+	must(s.t, err)
+	defer conn.Close()
+	go fmt.Fprint(conn, requests)
+	for answers := bufio.NewReader(conn); ; {
+		response, err := http.ReadResponse(answers, nil)
+		if err != nil {
+			return statuses
+		}
+		response.Body.Close()
+		statuses = append(statuses, response.StatusCode)
+	}
+}
+
+func TestHeadersAreCappedToTheByte(t *testing.T) {
+	const limit = 16 << 10
+	request := func(size int, before, filler, after string) string {
+		after += "\r\nHost: 127.0.0.1\r\n\r\n"
+		return before + strings.Repeat(filler, size-len(before)-len(after)) + after
+	}
+	const padded = "GET / HTTP/1.1\r\nPad: "
+	for name, c := range map[string]struct{ requests, want string }{
+		"at the cap":       {request(limit, padded, "x", ""), "[200]"},
+		"one byte over":    {request(limit+1, padded, "x", ""), "[431]"},
+		"in spaces":        {request(20000, padded, " ", "x"), "[431]"},
+		"in the query":     {request(20000, "GET /?", "x", " HTTP/1.1"), "[431]"},
+		"a second request": {request(100, padded, "x", "") + request(20000, padded, "x", ""), "[200]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inHome(t, func(t *testing.T, h *home) {
+				equal(t, "statuses", fmt.Sprint(h.gateway(0).statuses(c.requests)), c.want)
+			})
+		})
+	}
 }
