@@ -148,3 +148,33 @@ func TestPlayWithAwkwardFilesAndCommands(t *testing.T) {
 		})
 	}
 }
+
+func TestPlayNamesWhatIsNoOrdinaryFile(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t, 1)
+	const game = "/bin/true"
+	for name, c := range map[string]struct {
+		args   []string
+		status int
+		says   string
+	}{
+		"pipe":                   {[]string{"--ini", usualINI, "--", game}, 1, "isle.ini is a pipe"},
+		"link to a pipe":         {[]string{"--", game, "--ini", "link"}, 1, "link is a pipe"},
+		"usual file":             {[]string{"--", game}, 1, "isle.ini is a pipe"},
+		"usual file in a search": {nil, 1, "none of these places"},
+		"folder":                 {[]string{"--ini", "tmp", "--", game}, 1, "tmp is a folder"},
+		"device":                 {[]string{"--ini", "/dev/zero", "--", game}, 1, "/dev/zero is a device"},
+		"null device":            {[]string{"--ini", os.DevNull, "--", game}, 0, "has no settings"},
+		"game":                   {[]string{"--ini", os.DevNull, "--", "./link"}, 1, "./link is not an ordinary file"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newPlayerMachine(t, l, 1)
+			m.check(os.Remove(m.write(usualINI, "")))
+			m.check(syscall.Mkfifo(m.path(usualINI), 0o600))
+			m.check(os.Symlink(m.path(usualINI), m.path("link")))
+			p := m.play("", c.args...)
+			p.WantStatus(c.status)
+			p.AwaitText(c.says)
+		})
+	}
+}

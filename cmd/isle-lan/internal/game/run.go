@@ -58,13 +58,15 @@ func (g Game) Run(ctx context.Context, settings []byte, stdout, stderr io.Writer
 	return status, ctx.Err()
 }
 
-// explainStart tells apart two slips that the system calls "permission denied".
+// explainStart tells apart the slips that the system calls "permission denied".
 func explainStart(program string, err error) error {
 	switch info, statErr := os.Stat(program); {
 	case statErr != nil:
 		return err
 	case info.IsDir():
 		return fmt.Errorf("%s is a folder: name the game's program in it", program)
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not an ordinary file: name the game's program", program)
 	case errors.Is(err, os.ErrPermission) && runtime.GOOS != "windows" && info.Mode()&0o111 == 0:
 		return notMarkedError(program)
 	default:

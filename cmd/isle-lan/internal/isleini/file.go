@@ -44,6 +44,9 @@ func (s setting) String() string { return s.key + " = " + s.spelling }
 // Load reads the file at path. If there is none, the error matches
 // [os.ErrNotExist].
 func Load(path string) (*File, error) {
+	if err := checkOrdinary(path); err != nil {
+		return nil, err
+	}
 	source, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -61,6 +64,27 @@ func Load(path string) (*File, error) {
 		return nil, fmt.Errorf("%s, %w", path, err)
 	}
 	return file, nil
+}
+
+// checkOrdinary refuses what could keep an open or a read waiting for ever, where
+// no signal ends it. The null device is a usual way to give no settings.
+func checkOrdinary(path string) error {
+	info, err := os.Stat(path)
+	if err != nil || info.Mode().IsRegular() || path == os.DevNull {
+		return nil // opening it says what is wrong, if anything
+	}
+	kind := "a special file"
+	switch mode := info.Mode(); {
+	case mode.IsDir():
+		kind = "a folder"
+	case mode&os.ModeNamedPipe != 0:
+		kind = "a pipe"
+	case mode&os.ModeSocket != 0:
+		kind = "a socket"
+	case mode&os.ModeDevice != 0:
+		kind = "a device"
+	}
+	return fmt.Errorf("%s is %s, and an isle.ini must be an ordinary file", path, kind)
 }
 
 // Value is the text of a setting, or "" if there is none. Letter case does not
