@@ -197,7 +197,10 @@ func TestDissectorReadsTheGoldenVectors(t *testing.T) {
 
 func refusedByAMember(datagram []byte) bool {
 	if !wire.IsSignal(datagram) {
-		_, err := wire.ParsePacket(datagram)
+		_, body, err := wire.ParseHeader(datagram)
+		if err == nil {
+			_, err = wire.ParseFrames(body)
+		}
 		return err != nil
 	}
 	s, err := wire.ParseSignal(datagram)

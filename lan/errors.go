@@ -1,17 +1,20 @@
 package lan
 
-import "github.com/isle-lan/isle-lan/lan/internal/room"
+import (
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
+	"github.com/isle-lan/isle-lan/lan/internal/room"
+)
 
 // Why [Join] was refused, for [errors.Is]. The error's text says what to do.
 var (
 	// ErrRoomFull can also end a session later, when two rooms merge.
 	ErrRoomFull = room.ErrFull
 	// ErrVersion means that the room speaks another version of the wire format.
-	ErrVersion = room.ErrVersion
+	ErrVersion = mesh.ErrVersion
 	// ErrFingerprint means that the room has another [Config.Fingerprint].
-	ErrFingerprint = room.ErrFingerprint
+	ErrFingerprint = mesh.ErrFingerprint
 	// ErrUnreachable means that the room is advertised but does not answer.
-	ErrUnreachable = room.ErrUnreachable
+	ErrUnreachable = mesh.ErrUnreachable
 )
 
 // How a session ends.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/discovery"
-	"github.com/isle-lan/isle-lan/lan/internal/room"
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -58,7 +58,7 @@ func Probe(ctx context.Context, addr netip.AddrPort) (Answer, error) {
 	if p.sendErr != nil && ctx.Err() == nil {
 		return Answer{}, fmt.Errorf("%w: cannot send to %v: %w", ErrUnreachable, addr, rootCause(p.sendErr))
 	}
-	return Answer{}, room.UnreachableError(addr)
+	return Answer{}, mesh.UnreachableError(addr)
 }
 
 // prober gives each probe the next key, so that an answer says which it is for.
@@ -89,7 +89,7 @@ func (p *prober) ask() (done bool, err error) {
 			continue
 		}
 		if s.Kind == wire.KindRefuse {
-			return false, room.RefusalError(s, p.addr)
+			return false, mesh.RefusalError(s, p.addr)
 		}
 		if info, err := s.Info(); err == nil && s.Kind == wire.KindInfo && int(info.First) == have {
 			p.add(&info)
@@ -114,7 +114,7 @@ func (p *prober) add(info *wire.Info) {
 			m.Addr = p.addr
 		}
 		if m.Addr.IsValid() {
-			addr := room.Reachable(m.Addr, p.addr.Addr())
+			addr := mesh.Reachable(m.Addr, p.addr.Addr())
 			member.Port, member.Addrs = addr.Port(), []netip.AddrPort{addr}
 		}
 		a.Room.Members = append(a.Room.Members, member)

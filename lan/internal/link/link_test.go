@@ -27,9 +27,9 @@ type pair struct {
 }
 
 type flying struct {
-	at       time.Duration
-	to       *end
-	datagram []byte
+	at     time.Duration
+	to     *end
+	packet Packet
 }
 
 type end struct {
@@ -42,15 +42,16 @@ type end struct {
 	ages    []time.Duration
 }
 
-func (e *end) Entry(_ wire.FrameType, entry []byte) {
-	e.entries = append(e.entries, bytes.Clone(entry))
-}
-func (e *end) Frame(f wire.Frame) { e.pair.t.Errorf("unexpected frame %d", f.Type) }
-func (*end) MaxEntry() int        { return protocol.MaxMessageBytes }
-
-func (e *end) State(s wire.State) {
-	e.states = append(e.states, s.Stamp)
-	e.ages = append(e.ages, e.pair.now-time.Duration(s.Clock)*time.Millisecond)
+func (e *end) keep(d Delivery) {
+	switch d.Type {
+	case wire.FrameMessage, wire.FrameControl:
+		e.entries = append(e.entries, bytes.Clone(d.Body))
+	case wire.FrameState:
+		e.states = append(e.states, d.Stamp)
+		e.ages = append(e.ages, e.pair.now-time.Duration(d.Stamp.Clock)*time.Millisecond)
+	default:
+		e.pair.t.Errorf("unexpected frame %d", d.Type)
+	}
 }
 
 func (e *end) offer() {
@@ -63,7 +64,7 @@ func newPair(t *testing.T, imp netsim.Impairment, seed uint64, change ...func(*C
 	const keyA, keyB wire.Key = 0xFFFFF0_000001, 0xFFFFFA_000002
 	p := &pair{t: t}
 	newEnd := func(local, remote wire.Key, seed uint64) *end {
-		cfg := Config{Local: local, Remote: remote, RemoteWindow: Window, RemoteNudges: true, Repair: true, Strain: &Strain{}}
+		cfg := Config{Local: local, Remote: remote, RemoteWindow: Window, RemoteNudges: true, Budget: wire.MaxFrames, Repair: true, Strain: &Strain{}}
 		for _, c := range change {
 			c(&cfg)
 		}
@@ -80,7 +81,7 @@ func (p *pair) run(d time.Duration) {
 		if len(p.flying) > 0 && p.flying[0].at <= min(next, stop) {
 			f := p.flying[0]
 			p.now, p.flying = f.at, p.flying[1:]
-			if err := f.to.take(f.datagram); err != nil && !errors.Is(err, ErrOld) {
+			if err := f.to.take(f.packet); err != nil && !errors.Is(err, errOld) {
 				p.t.Fatal(err)
 			}
 			continue
@@ -91,21 +92,32 @@ func (p *pair) run(d time.Duration) {
 	}
 }
 
-func (e *end) take(datagram []byte) error {
-	packet, err := wire.ParsePacket(datagram)
+var errOld = errors.New("the packet was not accepted")
+
+func (e *end) take(p Packet) error {
+	frames, err := wire.ParseFrames(p.Frames)
 	if err != nil {
 		return err
 	}
-	return e.Receive(e.pair.now, packet, len(datagram), e)
+	if !e.Accept(e.pair.now, p.Number, frames, wire.PacketHeaderSize+len(p.Frames)) {
+		return errOld
+	}
+	for {
+		d, ok, err := e.Next(protocol.MaxMessageBytes)
+		if !ok {
+			return err
+		}
+		e.keep(d)
+	}
 }
 
 func (p *pair) flush(from, to *end) (deadline time.Duration) {
-	for d := from.Poll(p.now, nil); d != nil; d = from.Poll(p.now, nil) {
-		if len(d) > wire.MaxOwnDatagram {
-			p.t.Fatalf("a packet of %d bytes", len(d))
+	for packet, due := from.Poll(p.now, nil); due; packet, due = from.Poll(p.now, nil) {
+		if len(packet.Frames) > from.cfg.Budget {
+			p.t.Fatalf("%d bytes of frames, and the budget is %d", len(packet.Frames), from.cfg.Budget)
 		}
-		for _, at := range from.path.Send(p.now, len(d)) {
-			p.flying = append(p.flying, flying{at, to, d})
+		for _, at := range from.path.Send(p.now, wire.PacketHeaderSize+len(packet.Frames)) {
+			p.flying = append(p.flying, flying{at, to, packet})
 		}
 	}
 	if deadline = from.Deadline(p.now); deadline <= p.now {
@@ -136,7 +148,8 @@ func TestRandomTrafficArrivesOnceAndInOrder(t *testing.T) {
 				Delay: 5 * time.Millisecond, Jitter: time.Duration(r.IntN(5)) * time.Millisecond,
 			}
 			window := []int{1, 4, Window}[r.IntN(3)]
-			p := newPair(t, imp, seed, func(c *Config) { c.RemoteWindow = window })
+			budget := []int{wire.MaxFrames, wire.MaxFrames - 16, 400}[r.IntN(3)]
+			p := newPair(t, imp, seed, func(c *Config) { c.RemoteWindow, c.Budget = window, budget })
 			var sent [][]byte
 			for i := range 200 {
 				entry := bytes.Repeat([]byte{byte(i), byte(seed), 3}, 1+r.IntN([]int{10, 10, 1500}[r.IntN(3)]))
@@ -275,20 +288,20 @@ func TestABlackoutCostsFewPackets(t *testing.T) {
 }
 
 func TestAReceiverRefuses(t *testing.T) {
-	segment := func(packet uint64, ahead wire.SegmentNumber) func(*end) []byte {
-		return func(e *end) []byte {
-			b := wire.NewBuilder(nil, e.cfg.Local.Token(), e.cfg.Local.FirstPacket().Add(packet))
+	segment := func(packet uint64, ahead wire.SegmentNumber) func(*end) Packet {
+		return func(e *end) Packet {
+			b := wire.NewBuilder(nil, wire.MaxFrames)
 			b.Segment(wire.Segment{Type: wire.FrameMessage, Number: e.cfg.Local.FirstSegment() + ahead, Data: []byte{1}})
-			return b.Bytes()
+			return Packet{Number: e.cfg.Local.FirstPacket().Add(packet), Frames: b.Bytes()}
 		}
 	}
 	for name, c := range map[string]struct {
-		second func(*end) []byte
+		second func(*end) Packet
 		want   error
 	}{
-		"a repeated packet":           {segment(100, 1), ErrOld},
-		"a packet from long ago":      {segment(35, 1), ErrOld},
-		"a packet far ahead":          {segment(101+maxPacketJump, 1), ErrOld},
+		"a repeated packet":           {segment(100, 1), errOld},
+		"a packet from long ago":      {segment(35, 1), errOld},
+		"a packet far ahead":          {segment(101+maxPacketJump, 1), errOld},
 		"a segment beyond the window": {segment(101, 1+Window), ErrViolation},
 		"nothing that is in range":    {segment(36, Window), nil},
 	} {

@@ -15,14 +15,16 @@ type stateReceiver struct {
 	nudges  int
 }
 
-func (l *Link) onState(now time.Duration, packet uint64, f wire.Frame, to Receiver) {
+func (l *Link) onState(now time.Duration, packet uint64, f wire.Frame) (state wire.State, newest bool) {
 	s := &l.stateIn
 	first := s.packet == 0
-	if packet <= s.packet || first && f.Type != wire.FrameState {
+	overtaken := packet <= s.packet
+	lacksBase := first && f.Type != wire.FrameState // a short stamp counts on from the one before
+	if overtaken || lacksBase {
 		l.stats.StaleStates++
-		return
+		return wire.State{}, false
 	}
-	state := f.State(s.newest)
+	state = f.State(s.newest)
 	repeated := !first && state.Sequence == s.newest.Sequence
 	s.newest, s.packet, s.nudgeAt, s.nudges = state.Stamp, packet, Never, 0
 	if f.Type == wire.FrameSteadyState {
@@ -30,9 +32,8 @@ func (l *Link) onState(now time.Duration, packet uint64, f wire.Frame, to Receiv
 	}
 	if repeated {
 		l.stats.StaleStates++
-		return
 	}
-	to.State(state)
+	return state, !repeated
 }
 
 func (l *Link) writeNudge(now time.Duration, b *wire.Builder) {

@@ -82,7 +82,9 @@ func (l *Link) writeState(now time.Duration, b *wire.Builder, record *sentPacket
 	// A full stamp asks for an ack so that the next can be short, and a nearly
 	// spent base is renewed before it runs out.
 	renew := !short || s.newest.Sequence-s.acked.Sequence > 200
-	asks := repairing && !s.expected || now-l.sent.askedAt >= askInterval || renew && l.sent.waitingSince == Never
+	needsBase := renew && l.sent.waitingSince == Never
+	repairedByAck := repairing && !s.expected
+	asks := needsBase || repairedByAck || now-l.sent.askedAt >= askInterval
 	if s.promised = short && repairing && l.cfg.RemoteNudges && s.cadence.steady(); s.promised {
 		b.SteadyState(s.newest, max(s.nextAt-now, 0), asks)
 	} else {

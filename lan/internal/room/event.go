@@ -1,8 +1,7 @@
 package room
 
 import (
-	"net/netip"
-
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -10,7 +9,7 @@ import (
 // Output takes what a room produces. It must not call back into the room, and
 // must copy what it keeps, except for an event's Data.
 type Output interface {
-	Send(to netip.AddrPort, datagram []byte)
+	mesh.Socket
 	Event(e *Event)
 }
 

@@ -2,131 +2,129 @@ package room
 
 import (
 	"slices"
+	"time"
 
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-// follow keeps this member's seat, or looks for one. It may make it host.
-func (r *Room) follow() {
+// follow is the review of a member that is not host: it keeps its seat, or looks
+// for one. That may make it host.
+func (e *election) follow() {
 	// A new choice may have sent its roster already, and that may name another.
 	// Rosters that name each other would lead round for ever.
 	const maxSteps = 4
 	for range maxSteps {
-		if r.takeSeat() {
+		if e.takeSeat() {
 			return
 		}
-		if r.seated {
-			r.seated, r.patientSince = false, r.now
+		if e.seated {
+			e.seated, e.patientSince = false, e.now()
 		}
-		before := r.choice
-		if !r.followLine() {
-			r.lookAround()
+		before := e.choice
+		if !e.followLine() {
+			e.lookAround()
 		}
-		if r.choice == before || r.hosting() || r.phase >= leaving {
+		if e.choice == before || e.hosting() || e.failure != nil {
 			return
 		}
 	}
-	r.waiting(r.now + deadlockTime)
+	e.reviewBy(e.now() + deadlockTime)
 }
 
 // takeSeat adopts the roster of our choice if it has this member, and reports
 // whether that settles who is host.
-func (r *Room) takeSeat() bool {
-	p := r.byID[r.choice]
-	if p == nil || p.choice != p.id || !p.roster.Has(r.cfg.ID) {
+func (e *election) takeSeat() (seated bool) {
+	c := e.contacts.byID[e.choice]
+	if offersSeat := c != nil && c.choice == c.id && c.roster.Has(e.cfg.ID); !offersSeat {
 		return false
 	}
-	if p.roster != r.roster {
-		if r.roster == nil {
-			r.presentSince = r.now
+	if c.roster != e.roster {
+		if e.roster == nil {
+			e.presentSince = e.now()
 		}
-		r.roster, r.line, r.patientSince = p.roster, succession(p.roster), r.now
-		for _, seat := range p.roster.Seats {
-			r.dial(seat.ID, p.reachable(seat.Addr))
+		e.roster, e.line, e.patientSince = c.roster, succession(c.roster), e.now()
+		for _, seat := range c.roster.Seats {
+			e.mesh.Dial(seat.ID, c.peer.Reachable(seat.Addr))
 		}
 	}
-	r.seated = p.claims()
-	return r.seated
+	e.seated = c.claims()
+	return e.seated
 }
 
 // followLine chooses the first in the line of succession that may still become
-// host, and reports whether there is one.
-func (r *Room) followLine() bool {
-	for ; len(r.line) > 0; r.line, r.patientSince = r.line[1:], r.now {
-		if r.line[0] == r.cfg.ID {
-			r.takeOver()
+// host, strikes off those before it, and reports whether there is one.
+func (e *election) followLine() (chosen bool) {
+	for ; len(e.line) > 0; e.line, e.patientSince = e.line[1:], e.now() {
+		if e.line[0] == e.cfg.ID {
+			e.takeOver()
 			return true
 		}
-		if choice, ok := r.consider(r.line[0]); ok {
-			r.choose(choice)
+		if choice, until := e.prospect(e.line[0]); e.now() < until {
+			e.choose(choice)
+			e.reviewBy(until)
 			return true
 		}
 	}
 	return false
 }
 
-func (r *Room) consider(id protocol.MemberID) (choice protocol.MemberID, ok bool) {
-	p := r.byID[id]
+// prospect says whom to choose while id is first in the line, and until when.
+func (e *election) prospect(id protocol.MemberID) (choice protocol.MemberID, until time.Duration) {
+	c := e.contacts.byID[id]
 	switch {
-	case p == nil:
-		return id, r.hopingFor(id)
-	case p.claims():
-		return id, true
-	case r.byID[p.choice].claims():
-		return p.choice, true
-	case p.choice == r.cfg.ID && r.cfg.ID < id:
+	case c == nil:
+		return id, e.mesh.HopeUntil(id)
+	case c.claims():
+		return id, never
+	case e.contacts.byID[c.choice].claims():
+		return c.choice, never
+	case c.choice == e.cfg.ID && e.cfg.ID < id:
 		// If each waits for the other, the lower id goes ahead.
-		return id, r.waiting(r.patientSince + deadlockTime)
+		return id, e.patientSince + deadlockTime
 	default:
-		return id, r.waiting(r.patientSince + patience)
+		// It may not have noticed yet that the host is gone.
+		return id, e.patientSince + patience
 	}
 }
 
-func (r *Room) hopingFor(id protocol.MemberID) bool {
-	d := r.findDial(id)
-	return d != nil && d.own && r.waiting(d.hopeUntil)
-}
-
-// lookAround is what a member does that has no roster to go by.
-func (r *Room) lookAround() {
-	if r.byID[r.choice].claims() {
+// lookAround is what a seeker does that has no line to go by: it asks any host,
+// or waits for one, or fails, or founds the room.
+func (e *election) lookAround() {
+	if e.contacts.byID[e.choice].claims() {
 		return
 	}
-	if i := slices.IndexFunc(r.peers, (*peer).claims); i >= 0 {
-		r.choose(r.peers[i].id)
+	if i := slices.IndexFunc(e.contacts.all, (*contact).claims); i >= 0 {
+		e.choose(e.contacts.all[i].id)
 		return
 	}
-	r.choose(0)
-	if r.waiting(r.listenUntil) {
-		return
-	}
-	switch wait, failure := r.signsOfRoom(); {
-	case wait:
-	case failure != nil && r.phase == joining:
-		r.leave(wire.Left, failure)
+	e.choose(0)
+	switch until, fault := e.signsOfRoom(); {
+	case e.now() < e.listenUntil:
+		e.reviewBy(e.listenUntil)
+	case e.now() < until:
+		e.reviewBy(until)
+	case fault != nil && e.mesh.Stage() == mesh.Joining:
+		e.failure = &failure{reason: wire.Left, cause: fault}
 	default:
-		r.found()
+		e.found()
 	}
 }
 
-// signsOfRoom says whether a room seems to exist that has not let us in yet,
-// and what is wrong if the wait for it is over.
-func (r *Room) signsOfRoom() (wait bool, failure error) {
-	knowsHost := func(p *peer) bool { return !p.link.Heard() || p.choice != 0 }
-	if slices.ContainsFunc(r.peers, knowsHost) {
-		return r.waiting(r.listenUntil + hostWait), nil
+// signsOfRoom says until when to wait for a room that seems to exist but has not
+// let us in, and what is wrong if it has not by then.
+func (e *election) signsOfRoom() (until time.Duration, fault error) {
+	latest := e.listenUntil + hostWait
+	mayKnowHost := func(c *contact) bool { return !c.peer.Link().Heard() || c.choice != 0 }
+	if e.contacts.some(mayKnowHost) {
+		return latest, nil
 	}
-	for _, d := range r.dials {
-		if d.answerBy != 0 && !d.refused && r.phase == joining {
-			if r.waiting(min(d.answerBy, r.listenUntil+hostWait)) {
-				return true, nil
-			}
-			failure = UnreachableError(d.addrs.first())
-		}
+	if addr, answerBy, awaited := e.mesh.Awaited(); awaited && e.mesh.Stage() == mesh.Joining {
+		until, fault = min(answerBy, latest), mesh.UnreachableError(addr)
 	}
-	if r.refusal != nil {
-		return false, r.refusal
+	if e.refusal != nil {
+		fault = e.refusal
 	}
-	return false, failure
+	return until, fault
 }

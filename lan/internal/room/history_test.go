@@ -155,7 +155,7 @@ func (h *history) settle() {
 // drain lets what is under way arrive, which on the worst detours takes seconds.
 func (h *history) drain() {
 	busy := func(n *node) bool {
-		return slices.ContainsFunc(n.room.peers, func(p *peer) bool { return p.link.Backlog() > 0 })
+		return n.room.contacts.some(func(c *contact) bool { return c.peer.Link().Backlog() > 0 })
 	}
 	h.quiet = true
 	h.run(time.Second)

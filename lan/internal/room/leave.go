@@ -5,22 +5,18 @@ import (
 	"slices"
 	"time"
 
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-// farewell is the progress of leaving.
+// farewell is the progress of this member's leaving. It is zero before that.
 type farewell struct {
-	reason      wire.Reason
-	cause       error
+	reason      wire.Reason // what the others are told
+	cause       error       // what the application is told
 	since       time.Duration
-	unconfirmed []protocol.MemberID
-}
-
-func (f *farewell) note(p *peer, answer wire.Reason) {
-	if p.arrived && answer != wire.Left {
-		f.unconfirmed = append(f.unconfirmed, p.id)
-	}
+	unconfirmed []protocol.MemberID // members whose link ended before they had our LEAVE
+	ended       bool                // every link is gone, and the last event is out
 }
 
 // Leave sends what is pending and then LEAVE. The Ended event follows within a second.
@@ -35,40 +31,43 @@ func (r *Room) Leave(now time.Duration, why wire.Reason, cause error) {
 func (r *Room) Cause() error { return r.farewell.cause }
 
 func (r *Room) leave(why wire.Reason, cause error) {
-	if r.phase >= leaving {
+	if r.leaving() {
 		return
 	}
-	if r.hosting() {
-		// The successor goes by the last roster.
-		r.publishAt = 0
-		r.publish()
+	if r.election.hosting() {
+		r.election.publishNow() // the successor goes by the last roster
 	}
-	r.phase, r.unsettled = leaving, true
-	r.farewell = farewell{reason: why, cause: cause, since: r.now}
-	r.dials, r.seeds = nil, nil
+	r.mesh.SetStage(mesh.Leaving)
+	r.farewell = farewell{reason: why, cause: cause, since: r.now()}
+	r.reviewBy(r.now())
 }
 
+// reviewLeaving takes leave on each link, and ends the room when none is left.
 func (r *Room) reviewLeaving() {
-	if r.phase == ended {
+	if r.farewell.ended {
 		return
 	}
-	inTime := r.waiting(r.farewell.since + leaveTime)
-	for _, p := range slices.Clone(r.peers) {
+	giveUpAt := r.farewell.since + leaveTime
+	// A relay gets its LEAVE last, so that ours can still pass through it.
+	relaysAt := r.farewell.since + leaveTime/2
+	for _, c := range slices.Clone(r.contacts.all) {
 		switch {
-		case inTime && r.carriesDetour(p) && r.waiting(r.farewell.since+leaveTime/2):
-		case !p.greeted:
-			r.abandon(p, wire.Left)
-		case !inTime:
-			r.abandon(p, wire.Broken)
-		case !p.leaveSent:
-			p.leaveSent = true
-			r.tell(p, wire.Control{Kind: wire.ControlLeave, Reason: r.farewell.reason})
+		case r.now() < relaysAt && r.mesh.Relays(c.peer):
+			r.reviewBy(relaysAt)
+		case !c.greeted:
+			r.abandon(c, wire.Left)
+		case r.now() >= giveUpAt:
+			r.abandon(c, wire.Broken)
+		case !c.leaveSent:
+			c.leaveSent = true
+			tell(r.mesh, c, wire.Control{Kind: wire.ControlLeave, Reason: r.farewell.reason})
 		}
 	}
-	if len(r.peers) > 0 {
+	if len(r.contacts.all) > 0 {
+		r.reviewBy(giveUpAt)
 		return
 	}
-	r.phase = ended
+	r.farewell.ended = true
 	var err error
 	if ids := r.farewell.unconfirmed; len(ids) > 0 {
 		err = fmt.Errorf("%w: members %v did not confirm it within a second, and may lack the last messages", ErrUnfinished, ids)
@@ -76,35 +75,48 @@ func (r *Room) reviewLeaving() {
 	r.emit(Event{Kind: Ended, Member: r.cfg.ID, Err: err})
 }
 
-func (r *Room) carriesDetour(relay *peer) bool {
-	return slices.ContainsFunc(r.peers, func(p *peer) bool { return p.path.via == relay.id })
+// onLeave confirms another's LEAVE with a CLOSE, which the ended link goes on repeating.
+func (r *Room) onLeave(c *contact, why wire.Reason) {
+	if r.leaving() {
+		r.abandon(c, wire.Left)
+		return
+	}
+	r.mesh.End(c.peer, wire.Left)
+	r.forget(c, why, true)
+}
+
+// endLink ends a link for a reason of our own, and tells the other end.
+func (r *Room) endLink(c *contact, why wire.Reason) {
+	r.mesh.End(c.peer, why)
+	r.forget(c, why, false)
 }
 
 // abandon ends a link that this member will not be there to close again.
-func (r *Room) abandon(p *peer, why wire.Reason) {
-	r.dropLink(p, why, why)
-	for range closeCopies {
-		r.sendClose(p)
-	}
+func (r *Room) abandon(c *contact, why wire.Reason) {
+	r.mesh.Abandon(c.peer, why)
+	r.forget(c, why, why == wire.Left)
 }
 
-// onLeave confirms a LEAVE with a CLOSE, which the ended link goes on repeating.
-func (r *Room) onLeave(p *peer, why wire.Reason) {
-	if r.phase >= leaving {
-		r.abandon(p, wire.Left)
+// forget drops the contact of a link that has ended, and shows its member as left
+// for the given reason. Clean says that both ends agree that the link is over for good.
+func (r *Room) forget(c *contact, shown wire.Reason, clean bool) {
+	r.contacts.remove(c)
+	broke := c.arrived && !clean
+	if r.leaving() {
+		if broke {
+			r.farewell.unconfirmed = append(r.farewell.unconfirmed, c.id)
+		}
+		r.reviewBy(r.now())
 		return
 	}
-	r.dropLink(p, why, wire.Left)
-	r.sendClose(p)
-}
-
-// onClose ends a link that the other end has ended.
-func (r *Room) onClose(p *peer, why wire.Reason) {
-	if why == wire.Left && p.arrived && r.phase < leaving {
-		why = wire.Broken // only a LEAVE shows that the stream is whole
+	if broke {
+		r.own.spent = true
 	}
-	r.dropLink(p, why, why)
-	if why == wire.Timeout {
-		r.doubt(p)
+	if c.arrived {
+		r.emit(Event{Kind: Left, Member: c.id, Reason: shown})
 	}
+	if r.named.ID == c.id {
+		r.named = namedHost{}
+	}
+	r.election.lose(c, shown)
 }

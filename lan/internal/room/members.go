@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/lan/internal/link"
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -24,23 +25,23 @@ type Member struct {
 
 // Members lists this member and those that have arrived, in order of admission.
 func (r *Room) Members() []Member {
-	members := make([]Member, 1, 1+len(r.peers))
+	members := make([]Member, 1, 1+len(r.contacts.all))
 	members[0] = Member{ID: r.cfg.ID, Guest: r.cfg.Guest, Player: r.own.player}
-	for _, p := range r.peers {
-		if p.arrived && r.phase < leaving {
-			stats := p.link.Stats()
-			stats.StaleStates += p.staleStates
+	for _, c := range r.contacts.all {
+		if c.arrived && !r.leaving() {
+			stats := c.peer.Link().Stats()
+			stats.StaleStates += c.staleStates
 			members = append(members, Member{
-				ID: p.id, Guest: p.hello.Guest, Player: p.player, Addr: p.addrs.first(), Via: p.path.via,
-				RoundTrip: p.link.RoundTrip(), Loss: p.link.Loss(), Stats: stats,
+				ID: c.id, Guest: c.guest(), Player: c.player, Addr: c.peer.Addr(), Via: c.peer.Via(),
+				RoundTrip: c.peer.Link().RoundTrip(), Loss: c.peer.Link().Loss(), Stats: stats,
 			})
 		}
 	}
-	if r.roster != nil {
+	if r.election.roster != nil {
 		// Counted from below zero, so that a member without a seat comes last.
-		rank := make(map[protocol.MemberID]int, len(r.roster.Seats))
-		for i, seat := range r.roster.Seats {
-			rank[seat.ID] = i - len(r.roster.Seats)
+		rank := make(map[protocol.MemberID]int, len(r.election.roster.Seats))
+		for i, seat := range r.election.roster.Seats {
+			rank[seat.ID] = i - len(r.election.roster.Seats)
 		}
 		slices.SortStableFunc(members, func(a, b Member) int { return rank[a.ID] - rank[b.ID] })
 	}
@@ -48,27 +49,36 @@ func (r *Room) Members() []Member {
 }
 
 // Host is the host last announced, or zero once that member has left.
-func (r *Room) Host() Host { return r.announced }
+func (r *Room) Host() Host { return r.named.Host }
 
 // MaxMembers is the room's limit, or 0 before admission.
 func (r *Room) MaxMembers() int {
-	if r.roster == nil {
+	if r.election.roster == nil {
 		return 0
 	}
-	return int(r.roster.MaxMembers)
+	return int(r.election.roster.MaxMembers)
 }
 
 // Dropped counts the datagrams that were junk, repeats or for someone else.
-func (r *Room) Dropped() uint64 { return r.dropped }
+func (r *Room) Dropped() uint64 { return r.mesh.Dropped() }
 
 // Uses reports whether this member, or one that has arrived, announced the channel.
 func (r *Room) Uses(id protocol.MemberID, channel wire.Channel) bool {
 	if id == r.cfg.ID {
 		return r.cfg.Channels.Has(channel)
 	}
-	p := r.byID[id]
-	return p != nil && p.arrived && p.hello.Channels.Has(channel)
+	c := r.contacts.member(id)
+	return c != nil && c.uses(channel)
 }
 
 // Links counts the links, to members and to those that may become one.
-func (r *Room) Links() int { return len(r.peers) }
+func (r *Room) Links() int { return len(r.contacts.all) }
+
+// answer tells someone who has not joined what Members does.
+func (r *Room) answer(probe *mesh.Probe) {
+	var listed []wire.InfoMember
+	for _, m := range r.Members() {
+		listed = append(listed, wire.InfoMember{ID: m.ID, Player: m.Player, Addr: m.Addr})
+	}
+	r.mesh.Answer(probe, r.named.ID, r.MaxMembers(), listed)
+}

@@ -15,11 +15,11 @@ import (
 // code with one fault each.
 func TestTheCheckerCatchesBrokenCode(t *testing.T) {
 	for _, m := range []struct{ promise, fault, file, right, wrong string }{
-		{"promise 1", "stale states pass", "peer.go", "case p.hasState && !s.Sequence.After(p.sequence):", "case false:"},
-		{"promise 2", "long messages are lost", "peer.go", "r.cfg.Channels.Has(channel) {", "(mail || len(data) < wire.MaxDatagram) {"},
-		{"promise 3", "states overtake the JOIN", "peer.go", "case !p.player.Actor.Valid():", "case false:"},
+		{"promise 1", "stale states pass", "receive.go", "case c.hasState && !s.Sequence.After(c.sequence):", "case false:"},
+		{"promise 2", "long messages are lost", "receive.go", "r.cfg.Channels.Has(channel) {", "(mail || len(data) < wire.MaxDatagram) {"},
+		{"promise 3", "states overtake the JOIN", "receive.go", "case !c.player.Actor.Valid():", "case false:"},
 		{"promise 5", "the younger host wins", "merge.go", "return lead > 0", "return lead < 0"},
-		{"promise 6", "a deposed host takes mail", "peer.go", "if r.hosting() && r.announced == (Host{r.cfg.ID, c.Term}) {", "if true {"},
+		{"promise 6", "a deposed host takes mail", "receive.go", "if r.holdsTerm(control.Term) {", "if true {"},
 	} {
 		t.Run(m.fault, func(t *testing.T) {
 			overlay := writeOverlay(t, m.file, m.right, m.wrong)

@@ -1,7 +1,9 @@
 // Package room decides who is in a room and who is its host, and carries
-// states and messages between the members over one link each. It has no I/O and
-// no clock: it takes datagrams and the time, and gives datagrams, events and
-// the next deadline. A Room is for one goroutine at a time.
+// states and messages between the members over the links of a mesh. It has no
+// I/O and no clock: it takes datagrams and the time, and gives datagrams, events
+// and the next deadline. A Room is for one goroutine at a time.
+//
+// Every exported call that changes something starts with begin and ends with settle.
 package room
 
 import (
@@ -9,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/isle-lan/isle-lan/lan/internal/link"
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -29,186 +31,136 @@ type Config struct {
 	Random       func() uint64
 }
 
-type phase uint8
-
-const (
-	joining phase = iota
-	playing
-	leaving
-	ended
-)
-
 // Room is one member's view of a room.
 type Room struct {
-	cfg   Config
-	out   Output
-	phase phase
+	cfg  Config
+	out  Output
+	mesh *mesh.Mesh // which also keeps the time, and the stage of this member's stay
 
-	now      time.Duration
-	deadline time.Duration
-
-	peers    []*peer // in order of creation, which keeps a seeded run repeatable
-	byID     map[protocol.MemberID]*peer
-	byToken  map[wire.Token]*peer // with the ended ones
-	ended    []*peer
-	touched  []*peer // those that may have something to send
-	dials    []*dial
-	dialsDue bool
-	seeds    []*seed
-	replies  replyLimiter
-
-	strain        link.Strain
-	lag, laggedAt time.Duration
-
-	election
+	contacts contacts
+	election election
+	named    namedHost
 	own      ownState
 	farewell farewell
-	dropped  uint64 // datagrams that belonged to nothing
 
-	event        Event
-	buf, wrapBuf [wire.MaxDatagram]byte
+	reviewAt time.Duration // the room's own next review; the election has one too
+	tickAt   time.Duration // the latest Tick, even if nothing is due
+
+	event Event // see emit
 }
 
 // New starts to join.
 func New(cfg Config, out Output, now time.Duration) *Room {
-	r := &Room{cfg: cfg, out: out, now: now, byID: map[protocol.MemberID]*peer{}, byToken: map[wire.Token]*peer{}}
+	r := &Room{cfg: cfg, out: out, contacts: newContacts(), reviewAt: never, tickAt: now + heartbeat}
+	r.mesh = mesh.New(mesh.Config{
+		ID: cfg.ID, Room: cfg.Name, Fingerprint: cfg.Fingerprint, Guest: cfg.Guest,
+		MaxMessage: cfg.MaxMessage, Channels: cfg.Channels, Repair: cfg.Repair, Random: cfg.Random,
+	}, out, now)
+	r.election = newElection(&r.cfg, r.mesh, &r.contacts)
 	r.own.stamp.Sequence = cfg.LastSequence
-	r.listenUntil = now + listenTime
-	r.deadline = r.listenUntil
-	r.version = 1
-	r.reserved = map[protocol.MemberID]time.Duration{}
 	return r
 }
 
 // Deadline is when Tick must be called next. Any other call may bring it forward.
-func (r *Room) Deadline() time.Duration { return r.deadline }
+func (r *Room) Deadline() time.Duration {
+	if r.farewell.ended {
+		return never
+	}
+	return min(r.tickAt, r.nextReview(), r.mesh.Deadline())
+}
 
 // Tick runs the timers that are due.
 func (r *Room) Tick(now time.Duration) {
-	if !r.begin(now) {
-		return
+	late := now - r.Deadline()
+	if r.begin(now) {
+		r.tickAt = now + heartbeat
+		r.mesh.Tick(late)
+		r.settle()
 	}
-	r.measureStrain()
-	r.deadline = now + heartbeat
-	for _, p := range r.peers {
-		if r.due(p.deadline) {
-			r.touch(p)
-		}
-	}
-	r.tickDials()
-	r.tickSeeds()
-	for len(r.ended) > 0 && now >= r.ended[0].endedAt+lingerTime {
-		r.forgetOldestEnded()
-	}
-	r.unsettled = r.unsettled || r.due(r.reviewAt)
-	r.settle()
 }
 
 // Receive acts on a datagram.
 func (r *Room) Receive(now time.Duration, from netip.AddrPort, datagram []byte) {
 	if r.begin(now) {
-		r.receive(path{addr: from}, datagram)
+		r.mesh.Receive(from, datagram)
+		if r.election.inDoubt {
+			r.election.unsettle() // any ack may clear the doubt
+		}
 		r.settle()
 	}
 }
 
-func (r *Room) receive(from path, datagram []byte) {
-	var used bool
-	if wire.IsSignal(datagram) {
-		used = r.onSignal(from, datagram)
-	} else {
-		used = r.onPacket(from, datagram)
-	}
-	if !used {
-		r.dropped++
+// Discovered tells the room of a member that advertises the same room name.
+// Call it again at least every few seconds while the member is advertised.
+// Alive says that it is admitted and was heard since joining began.
+func (r *Room) Discovered(now time.Duration, id protocol.MemberID, addrs []netip.AddrPort, alive bool) {
+	if r.begin(now) {
+		r.mesh.Discovered(id, addrs, alive)
+		r.settle()
 	}
 }
 
-func (r *Room) onSignal(from path, datagram []byte) (used bool) {
-	s, err := wire.ParseSignal(datagram)
-	switch {
-	case err != nil || len(datagram) > wire.MaxDatagram:
-		return false
-	case s.Kind == wire.KindRefuse:
-		return r.onRefuse(from, s)
-	case s.Version != protocol.Version:
-		r.refuse(from, s.Key, wire.RefusedVersion)
-		return false
-	}
-	switch s.Kind {
-	case wire.KindHello:
-		return r.onHello(from, s)
-	case wire.KindProbe:
-		return r.onProbe(from, s, len(datagram))
-	case wire.KindInfo:
-		return r.onInfo(from, s)
-	case wire.KindChallenge, wire.KindResponse:
-		return r.onChallenge(from, s)
-	default:
-		return false
+// Withdrawn tells the room that a member is no longer advertised.
+func (r *Room) Withdrawn(now time.Duration, id protocol.MemberID) {
+	if r.begin(now) {
+		r.mesh.Withdrawn(id)
+		r.election.unsettle() // it may have been waiting for that member
+		r.settle()
 	}
 }
 
-// begin starts every call from outside, and reports whether the room still runs.
-func (r *Room) begin(now time.Duration) bool {
-	if r.phase == ended {
+// AddSeed makes the room look for a member at addr. A guess is one of several
+// ports of a host: it is asked slowly, and its silence is not reported.
+func (r *Room) AddSeed(now time.Duration, addr netip.AddrPort, guess bool) {
+	if r.begin(now) {
+		r.mesh.AddSeed(addr, guess)
+		r.settle()
+	}
+}
+
+func (r *Room) now() time.Duration { return r.mesh.Now() }
+
+func (r *Room) joining() bool { return r.mesh.Stage() == mesh.Joining }
+
+// leaving stays true once the room has ended.
+func (r *Room) leaving() bool { return r.mesh.Stage() == mesh.Leaving }
+
+// begin sets the time, and reports whether the room still runs.
+func (r *Room) begin(now time.Duration) (running bool) {
+	if r.farewell.ended {
 		return false
 	}
-	stalled := now-r.now >= protocol.Timeout
-	r.now = max(r.now, now)
+	stalled := now-r.now() >= protocol.Timeout
+	r.mesh.Advance(now)
 	if stalled {
 		r.wakeFromStall()
 	}
 	return true
 }
 
-// settle ends every call from outside: it draws the consequences and sends.
+// settle draws the consequences of a call, and sends. After it the mesh has no
+// report, every live link has a contact, and no review is due.
 func (r *Room) settle() {
-	for r.unsettled || r.dialsDue || len(r.touched) > 0 {
-		if r.unsettled {
+	for {
+		for report, ok := r.mesh.Next(); ok; report, ok = r.mesh.Next() {
+			r.onReport(&report)
+		}
+		if r.now() >= r.nextReview() {
 			r.review()
 		}
-		if r.dialsDue {
-			r.tickDials()
+		r.mesh.Flush()
+		if !r.mesh.Busy() && r.now() < r.nextReview() {
+			return
 		}
-		count := len(r.touched) // serving one peer can touch more
-		for _, p := range r.touched[:count] {
-			p.touched = false
-			r.serve(p)
-		}
-		r.touched = slices.Delete(r.touched, 0, count)
 	}
-	if r.phase == ended {
-		r.deadline = never
-	}
-}
-
-func (r *Room) touch(p *peer) {
-	if !p.touched {
-		p.touched = true
-		r.touched = append(r.touched, p)
-	}
-}
-
-// due reports whether t has come, and otherwise makes sure of a Tick at t.
-func (r *Room) due(t time.Duration) bool {
-	if r.now < t {
-		r.deadline = min(r.deadline, t)
-	}
-	return r.now >= t
 }
 
 // wakeFromStall starts afresh: the others have given this member up, and what
 // waits in the socket is stale.
 func (r *Room) wakeFromStall() {
-	alone := len(r.peers) == 0
-	for _, p := range slices.Clone(r.peers) {
-		r.endLink(p, wire.Timeout)
+	alone := len(r.contacts.all) == 0
+	for _, c := range slices.Clone(r.contacts.all) {
+		r.endLink(c, wire.Timeout)
 	}
-	r.restartCount()
-	if !alone || !r.hosting() {
-		r.choose(0)
-		r.line, r.seated = nil, false
-		r.listenUntil = r.now + dialHope
-	}
+	r.election.startAfresh(alone)
 }

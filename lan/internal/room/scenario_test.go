@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/bench/netsim"
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -64,7 +65,7 @@ func TestAPeerThatStartsLaterIsFound(t *testing.T) {
 	first, addr := w.start(), w.newAddress()
 	first.seed(addr)
 	w.run(time.Minute)
-	if len(first.warnings) != 1 || !errors.Is(first.warnings[0], ErrUnreachable) {
+	if len(first.warnings) != 1 || !errors.Is(first.warnings[0], mesh.ErrUnreachable) {
 		t.Errorf("warnings: %v", first.warnings)
 	}
 	second := w.start()
@@ -140,12 +141,12 @@ func TestRefusalsHaveNames(t *testing.T) {
 			w.run(time.Second)
 			return w.start()
 		},
-		ErrFingerprint: func(w *world, _ *node) *node { return w.start(func(c *Config) { c.Fingerprint = 7 }) },
-		ErrVersion: func(w *world, _ *node) *node {
+		mesh.ErrFingerprint: func(w *world, _ *node) *node { return w.start(func(c *Config) { c.Fingerprint = 7 }) },
+		mesh.ErrVersion: func(w *world, _ *node) *node {
 			w.tap = func(_ *node, _ netip.AddrPort, datagram []byte) { datagram[len("ISL")]++ }
 			return w.start()
 		},
-		ErrUnreachable: func(w *world, host *node) *node {
+		mesh.ErrUnreachable: func(w *world, host *node) *node {
 			n := w.start()
 			n.side = 1
 			n.do(func() { n.room.Discovered(n.clock(), host.id, []netip.AddrPort{host.addr}, true) })
@@ -366,7 +367,7 @@ func TestARefusalIsReportedAfterSilenceWas(t *testing.T) {
 	w.tap = func(_ *node, _ netip.AddrPort, datagram []byte) { datagram[len("ISL")]++ }
 	w.start().addr = addr
 	w.run(time.Minute)
-	if len(first.warnings) != 2 || !errors.Is(first.warnings[1], ErrVersion) {
+	if len(first.warnings) != 2 || !errors.Is(first.warnings[1], mesh.ErrVersion) {
 		t.Errorf("warnings: %v", first.warnings)
 	}
 }

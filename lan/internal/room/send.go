@@ -9,88 +9,12 @@ import (
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-// ownState is this member as a player.
-type ownState struct {
-	player protocol.Player
-	stamp  wire.Stamp
-	body   []byte // every link sends from this one copy
-	buf    [wire.MaxStateBody]byte
-	sentAt time.Duration
-	// spent is set once a link has broken: its member may have had this state already.
-	spent bool
-}
-
-// Player is this member's last JOIN.
-func (r *Room) Player() protocol.Player { return r.own.player }
-
-// SetPlayer sends a JOIN if player, which must pass its Check, is a change.
-func (r *Room) SetPlayer(now time.Duration, player protocol.Player) error {
-	if err := r.beginSend(now); err != nil {
-		return err
-	}
-	if player != r.own.player {
-		r.own.player = player
-		for _, p := range r.peers {
-			if p.arrived {
-				r.tell(p, wire.Control{Kind: wire.ControlJoin, Player: player})
-			}
-		}
-	}
-	r.settle()
-	return nil
-}
-
-// SendState sends a state to every member. SetPlayer must have come before.
-func (r *Room) SendState(now time.Duration, state protocol.State, extra []byte) error {
-	if len(extra) > protocol.MaxExtraBytes {
-		return fmt.Errorf("%w: a STATE carries up to %d extra bytes, not %d", ErrTooLarge, protocol.MaxExtraBytes, len(extra))
-	}
-	if err := r.beginSend(now); err != nil {
-		return err
-	}
-	defer r.settle()
-	own := &r.own
-	body, err := state.AppendBinary(own.buf[:0])
-	if err != nil {
-		return err
-	}
-	body = append(body, extra...)
-	own.body = body
-	own.stamp = wire.Stamp{Sequence: own.stamp.Sequence + 1, Clock: wire.Millis(now.Milliseconds())}
-	own.sentAt, own.spent = now, false
-	for _, p := range r.peers {
-		if p.arrived {
-			r.offerState(p)
-		}
-	}
-	return nil
-}
-
-func (r *Room) offerState(p *peer) {
-	state := wire.State{Stamp: r.own.stamp, Body: r.own.body}
-	if !p.stateStreamed {
-		p.stateStreamed = true
-		r.tell(p, wire.Control{Kind: wire.ControlState, State: state})
-		return
-	}
-	p.link.OfferState(state)
-	r.touch(p)
-}
-
-// introduceSelf gives a member that has just arrived our JOIN, and our last
-// state unless the game would have dropped the player for its age.
-func (r *Room) introduceSelf(p *peer) {
-	own := &r.own
-	if own.player.Actor.Valid() {
-		r.tell(p, wire.Control{Kind: wire.ControlJoin, Player: own.player})
-	}
-	if own.body != nil && !own.spent && r.now < own.sentAt+protocol.Timeout {
-		r.offerState(p)
-	}
-}
+// busyBacklog is how many unacknowledged bytes on a moving link make a sender wait.
+// A stuck link takes more, so that it slows nobody, until the mesh ends it.
+const busyBacklog = 2 << 20
 
 func (r *Room) beginSend(now time.Duration) error {
-	if r.phase >= leaving {
+	if r.leaving() {
 		return r.farewell.cause
 	}
 	r.begin(now)
@@ -103,18 +27,18 @@ func (r *Room) SendAll(now time.Duration, channel wire.Channel, data []byte) err
 		return err
 	}
 	defer r.settle()
-	recipients := make([]*peer, 0, protocol.MaxMembers)
-	for _, p := range r.peers {
-		if p.arrived && p.hello.Channels.Has(channel) {
-			recipients = append(recipients, p)
+	recipients := make([]*contact, 0, protocol.MaxMembers)
+	for _, c := range r.contacts.all {
+		if c.arrived && c.uses(channel) {
+			recipients = append(recipients, c)
 		}
 	}
-	if err := r.checkCapacity(recipients, len(data)); err != nil {
+	if err := r.holdBack(recipients, len(data)); err != nil {
 		return err
 	}
 	entry := messageEntry(channel, data)
-	for _, p := range recipients {
-		r.queue(p, wire.FrameMessage, entry)
+	for _, c := range recipients {
+		r.mesh.Queue(c.peer, wire.FrameMessage, entry)
 	}
 	return nil
 }
@@ -129,14 +53,14 @@ func (r *Room) SendTo(now time.Duration, id protocol.MemberID, channel wire.Chan
 		r.emit(Event{Kind: Message, Member: id, Channel: channel, Data: bytes.Clone(data)})
 		return nil
 	}
-	p := r.byID[id]
-	if p == nil || !p.arrived {
+	c := r.contacts.member(id)
+	if c == nil {
 		return fmt.Errorf("%w: %d is not in the room", ErrNoMember, id)
 	}
-	if err := r.checkRecipient(p, channel, len(data)); err != nil {
+	if err := r.checkRecipient(c, channel, len(data)); err != nil {
 		return err
 	}
-	r.queue(p, wire.FrameMessage, messageEntry(channel, data))
+	r.mesh.Queue(c.peer, wire.FrameMessage, messageEntry(channel, data))
 	return nil
 }
 
@@ -147,14 +71,14 @@ func (r *Room) SendMail(now time.Duration, host Host, channel wire.Channel, data
 		return err
 	}
 	defer r.settle()
-	if host.ID == r.cfg.ID && host == r.announced && r.hosting() {
+	if host.ID == r.cfg.ID && r.holdsTerm(host.Term) {
 		r.emit(Event{Kind: Message, Member: host.ID, Channel: channel, Data: bytes.Clone(data), Mail: true})
 	}
-	if p := r.byID[host.ID]; p != nil && p.arrived {
-		if err := r.checkRecipient(p, channel, len(data)); err != nil {
+	if c := r.contacts.member(host.ID); c != nil {
+		if err := r.checkRecipient(c, channel, len(data)); err != nil {
 			return err
 		}
-		r.tell(p, wire.Control{Kind: wire.ControlMail, Term: host.Term, Channel: channel, Data: data})
+		tell(r.mesh, c, wire.Control{Kind: wire.ControlMail, Term: host.Term, Channel: channel, Data: data})
 	}
 	return nil
 }
@@ -173,29 +97,30 @@ func (r *Room) beginMessage(now time.Duration, channel wire.Channel, data []byte
 	return r.beginSend(now)
 }
 
-func (r *Room) checkRecipient(p *peer, channel wire.Channel, size int) error {
-	if !p.hello.Channels.Has(channel) {
-		return fmt.Errorf("%w: member %d does not use channel %d", ErrChannel, p.id, channel)
+func (r *Room) checkRecipient(c *contact, channel wire.Channel, size int) error {
+	if !c.uses(channel) {
+		return fmt.Errorf("%w: member %d does not use channel %d", ErrChannel, c.id, channel)
 	}
-	return r.checkCapacity([]*peer{p}, size)
+	return r.holdBack([]*contact{c}, size)
 }
 
-// checkCapacity holds a sender back for a link that is slow, but not for one
+// holdBack holds a sender back for a link that is slow, but not for one
 // that is stuck while others wait.
-func (r *Room) checkCapacity(recipients []*peer, size int) error {
+func (r *Room) holdBack(recipients []*contact, size int) error {
 	slow, stuck := 0, 0
-	for _, p := range recipients {
+	for _, c := range recipients {
 		switch {
-		case uint32(size) > p.hello.MaxMessage:
-			return fmt.Errorf("%w: %d bytes, and member %d takes %d", ErrTooLarge, size, p.id, p.hello.MaxMessage)
-		case p.link.Backlog() < busyBacklog:
-		case r.due(p.link.StuckAt()):
+		case uint32(size) > c.peer.Hello().MaxMessage:
+			return fmt.Errorf("%w: %d bytes, and member %d takes %d", ErrTooLarge, size, c.id, c.peer.Hello().MaxMessage)
+		case c.peer.Link().Backlog() < busyBacklog:
+		case r.now() >= c.peer.Link().StuckAt():
 			stuck++
 		default:
 			slow++
+			r.tickAt = min(r.tickAt, c.peer.Link().StuckAt()) // a Tick wakes the senders that wait
 		}
 	}
-	if slow > 0 || stuck > 0 && stuck == len(recipients) {
+	if allStuck := stuck > 0 && stuck == len(recipients); slow > 0 || allStuck {
 		return ErrBusy
 	}
 	return nil

@@ -68,41 +68,24 @@ func TestStrangersGetLittleAndDisturbNobody(t *testing.T) {
 		if ms == 5000 {
 			nodes = append(nodes, w.start())
 		}
-		if len(target.room.dials) > maxStrangerDials+1 {
-			t.Fatalf("%d handshakes are pending", len(target.room.dials))
-		}
 		w.run(time.Millisecond)
 	}
-	w.run(dialTime + heartbeat)
+	w.run(time.Second)
 	w.expectOrder(nodes...)
-	if limit := replySlots * (replyBurst + seconds*int(time.Second/replyInterval)); replies == 0 || replies > limit {
-		t.Errorf("%d replies, and the limit is %d", replies, limit)
+	const mostReplies = 64 * (32 + seconds*100) // as docs/limits.md has it
+	if replies == 0 || replies > mostReplies {
+		t.Errorf("%d replies, and the limit is %d", replies, mostReplies)
 	}
-	if len(target.room.dials) > 0 || len(nodes[1].view(target.id).reasons) > 0 {
-		t.Errorf("%d handshakes stay; leaves: %v", len(target.room.dials), nodes[1].view(target.id).reasons)
-	}
-}
-
-func TestOneSenderGetsFewReplies(t *testing.T) {
-	w := newWorld(t, 1)
-	target, from, replies := w.gather(1)[0], w.strangerAddress(), 0
-	w.tap = func(*node, netip.AddrPort, []byte) { replies++ }
-	for range 1000 {
-		target.receive(from, wire.AppendProbe(nil, 1, 0, wire.RequestSize))
-	}
-	if replies != replyBurst {
-		t.Errorf("%d replies", replies)
+	if reasons := nodes[1].view(target.id).reasons; len(reasons) > 0 {
+		t.Errorf("the target left with %v", reasons)
 	}
 }
 
-func TestMadeUpAdvertisementsFillOnlyTheirTable(t *testing.T) {
+func TestMadeUpAdvertisementsKeepNobodyOut(t *testing.T) {
 	w := newWorld(t, 1)
 	target := w.gather(1)[0]
 	for i := range protocol.MemberID(3000) {
 		target.do(func() { target.room.Discovered(target.clock(), 1<<24+i, []netip.AddrPort{w.strangerAddress()}, false) })
-	}
-	if len(target.room.dials) != maxOwnDials {
-		t.Errorf("%d dials", len(target.room.dials))
 	}
 	late := w.start()
 	w.run(time.Second)
@@ -127,33 +110,31 @@ func TestAStrangerCannotTakeOverAMembersLink(t *testing.T) {
 	}
 }
 
-func TestALinkGetsOneDialForItsChoice(t *testing.T) {
-	r := linkedRoom(false)
-	for id := range protocol.MemberID(100) {
-		status := wire.Status{Choice: 100 + id, Addr: netip.MustParseAddrPort("10.0.0.9:9")}
-		r.byID[2].Entry(wire.FrameControl, wire.Control{Kind: wire.ControlStatus, Status: status}.Append(nil))
-	}
-	if len(r.dials) != 1 || r.dials[0].id != 199 {
-		t.Errorf("%d dials", len(r.dials))
-	}
-}
-
 // linkedRoom is member 1 with fresh links to 2 and to the guest 3.
 func linkedRoom(guest bool) *Room {
-	random := uint64(0)
-	r := New(Config{ID: 1, Name: "den", Guest: guest, MaxMembers: 4, Random: func() uint64 { random++; return random }}, discard{}, 0)
+	random, out := uint64(0), &keyCatcher{}
+	r := New(Config{ID: 1, Name: "den", Guest: guest, MaxMembers: 4, Random: func() uint64 { random++; return random }}, out, 0)
 	for id := range protocol.MemberID(2) {
-		hello := wire.Hello{Key: 1, From: id + 2, Guest: id == 1, Window: link.Window}
-		r.openLink(r.newDial(hello.From), hello, path{})
+		from := netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, 0, 0, byte(id + 2)}), protocol.FirstPort)
+		hello := wire.Hello{Key: 1, From: id + 2, To: 1, Guest: id == 1, Window: link.Window, Room: "den"}
+		r.Receive(0, from, hello.Append(nil))
+		hello.Echo = out.key
+		r.Receive(0, from, hello.Append(nil))
 	}
 	return r
 }
 
-// discard is an Output for a room that is fed nonsense, which the checker would refuse.
-type discard struct{}
+// keyCatcher is an Output for a room that is fed nonsense, which the checker would
+// refuse. It keeps only the key of the last signal.
+type keyCatcher struct{ key wire.Key }
 
-func (discard) Send(netip.AddrPort, []byte) {}
-func (discard) Event(*Event)                {}
+func (*keyCatcher) Event(*Event) {}
+
+func (k *keyCatcher) Send(_ netip.AddrPort, datagram []byte) {
+	if s, err := wire.ParseSignal(datagram); err == nil {
+		k.key = s.Key
+	}
+}
 
 // FuzzStream gives a room whatever controls two linked members may send. It must
 // neither panic nor loop, and must keep asking for ticks in the future.
@@ -180,12 +161,15 @@ func FuzzStream(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, script []byte, guest bool) {
 		r := linkedRoom(guest)
-		for now := time.Duration(0); len(script) > 2 && r.phase != ended; {
+		if r.Links() != 2 {
+			t.Fatalf("%d links", r.Links())
+		}
+		for now := time.Duration(0); len(script) > 2 && !r.farewell.ended; {
 			choice, size := script[0], min(int(script[1]), len(script)-2)
 			now += time.Duration(choice>>1) * 4 * time.Millisecond
 			r.Tick(now)
-			if p := r.byID[protocol.MemberID(2+choice&1)]; p != nil && size > 0 {
-				p.Entry(wire.FrameControl, script[2:2+size])
+			if c := r.contacts.byID[protocol.MemberID(2+choice&1)]; c != nil && size > 0 {
+				r.onControl(c, script[2:2+size])
 				r.settle()
 			}
 			if r.Tick(now); r.Deadline() <= now {

@@ -18,20 +18,24 @@ func describe(datagram []byte) (says string, again []byte, err error) {
 		}
 		return describeSignal(s)
 	}
-	p, err := ParsePacket(datagram)
+	header, body, err := ParseHeader(datagram)
 	if err != nil {
 		return "", nil, err
 	}
-	says = fmt.Sprintf("PACKET token=%06x number=%06x", p.Token, p.Number)
-	b := NewBuilder(nil, p.Token, p.Number)
-	for f, ok := p.Next(); ok; f, ok = p.Next() {
+	frames, err := ParseFrames(body)
+	if err != nil {
+		return "", nil, err
+	}
+	says = fmt.Sprintf("PACKET token=%06x number=%06x", header.Token, header.Number)
+	b := NewBuilder(nil, MaxFrames)
+	for f, ok := frames.Next(); ok; f, ok = frames.Next() {
 		name, fields := describeFrame(f, &b)
 		if f.WantsAck {
 			name += "!"
 		}
 		says += strings.TrimSuffix(" | "+name+" "+fields, " ")
 	}
-	return says, b.Bytes(), nil
+	return says, AppendPacket(nil, header, b.Bytes()), nil
 }
 
 func describeSignal(s Signal) (says string, again []byte, err error) {

@@ -164,13 +164,13 @@ func TestAShortStateIsCompletedAcrossTheWrap(t *testing.T) {
 		want := State{Stamp: base, Body: rapid.SliceOfN(rapid.Byte(), protocol.StateSize, MaxStateBody).Draw(t, "body")}
 		want.Sequence += protocol.Sequence(rapid.IntRange(0, 300).Draw(t, "states"))
 		want.Clock += Millis(rapid.IntRange(0, 70000).Draw(t, "millis"))
-		b := NewBuilder(nil, 1, 1)
+		b := NewBuilder(nil, MaxFrames)
 		b.State(want, want.Near(base), false)
-		p, err := ParsePacket(b.Bytes())
+		frames, err := ParseFrames(b.Bytes())
 		if err != nil {
 			t.Fatal(err)
 		}
-		f, _ := p.Next()
+		f, _ := frames.Next()
 		if diff := cmp.Diff(want, f.State(base)); diff != "" {
 			t.Fatal(diff)
 		}
@@ -178,26 +178,27 @@ func TestAShortStateIsCompletedAcrossTheWrap(t *testing.T) {
 }
 
 func TestAFullSegmentAndAckLeaveRoomForADetour(t *testing.T) {
-	inner := NewBuilder(nil, 1, 1)
+	inner := NewBuilder(nil, MaxFrames)
 	inner.Ack(Ack{Missing: 1 << 63})
 	if !inner.FitsSegment(MaxSegment) {
 		t.Fatal("a full segment does not fit beside a full ack")
 	}
 	inner.Segment(Segment{Type: FramePart, Data: make([]byte, MaxSegment)})
-	outer := NewBuilder(nil, 1, 1)
-	outer.Detour(FrameForward, 1, inner.Bytes())
-	if _, err := ParsePacket(outer.Bytes()); err != nil || len(inner.Bytes()) > MaxOwnDatagram {
-		t.Fatalf("%d bytes inside %d: %v", len(inner.Bytes()), len(outer.Bytes()), err)
+	own := AppendPacket(nil, Header{Token: 1}, inner.Bytes())
+	outer := NewBuilder(nil, MaxFrames)
+	outer.Detour(FrameForward, 1, own)
+	wrapped := AppendPacket(nil, Header{Token: 1}, outer.Bytes())
+	if _, _, err := describe(wrapped); err != nil || len(own) > MaxOwnDatagram {
+		t.Fatalf("%d bytes inside %d: %v", len(own), len(wrapped), err)
 	}
 }
 
 func TestAPacketCutShortIsNotForItsLink(t *testing.T) {
 	const token = 0x123456
-	b := NewBuilder(nil, token, 1)
-	b.Segment(Segment{Type: FrameMessage, Data: make([]byte, MaxSegment)})
-	for size, whole := 0, b.Bytes(); size <= len(whole); size++ {
-		if p, err := ParsePacket(whole[:size]); (err == nil && p.Token == token) != (size == len(whole)) {
-			t.Fatalf("%d of %d bytes give token %x, %v", size, len(whole), p.Token, err)
+	whole := AppendPacket(nil, Header{Token: token, Number: 1}, make([]byte, MaxFrames))
+	for size := range len(whole) + 1 {
+		if h, _, err := ParseHeader(whole[:size]); (err == nil && h.Token == token) != (size == len(whole)) {
+			t.Fatalf("%d of %d bytes give token %x, %v", size, len(whole), h.Token, err)
 		}
 	}
 }

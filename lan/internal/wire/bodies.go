@@ -172,7 +172,7 @@ func (f Frame) Segment() Segment {
 // Ping adds a PING, padded so that a CHALLENGE in reply is no larger.
 func (b *Builder) Ping() {
 	b.begin(FramePing, true)
-	b.bytes = padTo(b.bytes, ChallengeSize)
+	b.bytes = padTo(b.bytes, ChallengeSize-PacketHeaderSize)
 }
 
 // Reason says why a member left or a link ended.

@@ -107,7 +107,7 @@ func (l *Link) writeSegments(now time.Duration, b *wire.Builder, record *sentPac
 	s := &l.out
 	for len(s.queue) > 0 && len(s.segments) < s.window && s.flight < s.flightLimit {
 		head := &s.queue[0]
-		size := min(len(head.rest), wire.MaxSegment)
+		size := min(len(head.rest), wire.LargestSegment(l.cfg.Budget))
 		if !b.FitsSegment(size) {
 			return
 		}

@@ -1,0 +1,100 @@
+package link
+
+import (
+	"errors"
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+)
+
+// ErrViolation is stream data beyond the announced limits. The link must end.
+var ErrViolation = errors.New("stream data beyond the announced limits")
+
+// Delivery is something that a link has received for its owner. Type says what:
+//
+//   - FrameMessage or FrameControl: a whole entry of the stream, in order.
+//   - FrameState: a state that is newer than all that the link delivered before.
+//   - Any other: a frame that the link does not handle itself.
+type Delivery struct {
+	Type  wire.FrameType
+	Stamp wire.Stamp // of a state
+	Body  []byte     // valid until the next call of Next
+}
+
+// Accept takes the frames of a packet for this link, which Next then reads. It
+// refuses a packet that was seen before or is far out of sequence.
+func (l *Link) Accept(now time.Duration, number wire.PacketNumber, frames wire.Frames, datagramSize int) (fresh bool) {
+	skipped, fresh := l.received.add(number)
+	if !fresh {
+		l.countStale(frames)
+		return false
+	}
+	if skipped {
+		l.lossyUntil = now + lossMemory
+	}
+	l.heardAt = now
+	l.stats.PacketsReceived++
+	l.stats.BytesReceived += uint64(datagramSize)
+	l.unread, l.reading = frames, l.received.index(number)
+	return true
+}
+
+// Next reads on in the accepted packet until it has something to deliver. It must
+// be called until it has nothing. An entry over maxEntry bytes is a violation.
+func (l *Link) Next(maxEntry int) (d Delivery, ok bool, err error) {
+	for {
+		if d, ok, err = l.in.nextEntry(maxEntry); ok || err != nil {
+			return d, ok, err
+		}
+		f, more := l.unread.Next()
+		if !more {
+			return Delivery{}, false, nil
+		}
+		if d, ok, err = l.onFrame(l.heardAt, f); ok || err != nil {
+			return d, ok, err
+		}
+	}
+}
+
+func (l *Link) onFrame(now time.Duration, f wire.Frame) (d Delivery, ok bool, err error) {
+	l.ackOwed = l.ackOwed || f.WantsAck
+	switch f.Type {
+	case wire.FrameAck:
+		l.onAck(now, f.Ack())
+	case wire.FrameState, wire.FrameShortState, wire.FrameSteadyState:
+		state, newest := l.onState(now, l.reading, f)
+		return Delivery{Type: wire.FrameState, Stamp: state.Stamp, Body: state.Body}, newest, nil
+	case wire.FrameNudge:
+		l.onNudge(now, f)
+	case wire.FramePart, wire.FrameMessage, wire.FrameControl:
+		err = l.in.add(f.Segment())
+	case wire.FramePing:
+	default:
+		return Delivery{Type: f.Type, Body: f.Body}, true, nil
+	}
+	return Delivery{}, false, err
+}
+
+func (l *Link) countStale(frames wire.Frames) {
+	for f, ok := frames.Next(); ok; f, ok = frames.Next() {
+		if f.IsState() {
+			l.stats.StaleStates++
+		}
+	}
+}
+
+func (l *Link) onAck(now time.Duration, ack wire.Ack) {
+	lost := l.sent.acknowledge(now, ack, func(p *sentPacket, largest bool) {
+		if largest {
+			l.trip.add(now, now-p.at)
+			l.out.adjustFlight(l.trip.growing())
+		}
+		l.out.acknowledge(now, p.firstSegment, p.segments)
+		if p.hasState {
+			l.stateOut.acknowledge(p.stamp)
+		}
+	})
+	if lost {
+		l.lossyUntil = now + lossMemory
+	}
+}

@@ -1,0 +1,67 @@
+package link
+
+import (
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// Packet is a packet to send, without its header. Frames lies in the buffer that
+// the caller gave.
+type Packet struct {
+	Number wire.PacketNumber
+	Frames []byte
+}
+
+// Poll writes the next packet that is due into buf, if there is one.
+func (l *Link) Poll(now time.Duration, buf []byte) (p Packet, due bool) {
+	b := wire.NewBuilder(buf, l.cfg.Budget)
+	if l.ackOwed {
+		b.Ack(l.received.ack())
+		l.ackOwed = false
+	}
+	l.writeNudge(now, &b)
+	record := sentPacket{index: l.sent.count, at: now}
+	l.writeState(now, &b, &record)
+	l.writeSegments(now, &b, &record)
+	asks := record.hasState || record.segments > 0
+	idle := b.Empty() && now >= l.pingAt()
+	if !asks && (l.pingOwed || idle) {
+		b.Ping()
+		asks = true
+	}
+	if asks {
+		l.sent.await(record)
+		l.pingOwed = false
+	}
+	if b.Empty() {
+		return Packet{}, false
+	}
+	return l.number(now, &b), true
+}
+
+// Close writes a packet that tells the other end that the link has ended.
+func (l *Link) Close(now time.Duration, buf []byte, why wire.Reason) Packet {
+	b := wire.NewBuilder(buf, l.cfg.Budget)
+	b.Close(why)
+	return l.number(now, &b)
+}
+
+// Detour writes a packet that carries another link's datagram. That may use the
+// space between the budget and the largest datagram, which is kept for it.
+func (l *Link) Detour(now time.Duration, buf []byte, t wire.FrameType, member protocol.MemberID, datagram []byte) Packet {
+	b := wire.NewBuilder(buf, l.cfg.Budget)
+	b.Detour(t, member, datagram)
+	return l.number(now, &b)
+}
+
+// number makes the frames in b the link's next packet.
+func (l *Link) number(now time.Duration, b *wire.Builder) Packet {
+	p := Packet{Number: l.sent.first.Add(l.sent.count), Frames: b.Bytes()}
+	l.sent.count++
+	l.sentAt = now
+	l.stats.PacketsSent++
+	l.stats.BytesSent += uint64(wire.PacketHeaderSize + len(p.Frames))
+	return p
+}

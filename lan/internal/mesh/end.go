@@ -1,0 +1,70 @@
+package mesh
+
+import (
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+)
+
+// End ends the link to p and tells p why. Unless that is a clean leave, p is dialled again.
+func (m *Mesh) End(p *Peer, why wire.Reason) {
+	if p.live() {
+		m.drop(p, why)
+		m.sendClose(p)
+	}
+}
+
+// Abandon ends a link that this member will not be there to close again.
+func (m *Mesh) Abandon(p *Peer, why wire.Reason) {
+	m.End(p, why)
+	for range closeCopies - 1 {
+		m.sendClose(p)
+	}
+}
+
+// fail ends a link for a reason that the mesh has found, and reports it.
+func (m *Mesh) fail(p *Peer, why wire.Reason) {
+	m.End(p, why)
+	m.reports.add(Report{Kind: Down, Peer: p, Reason: why})
+}
+
+// onClose ends a link that the other end has ended.
+func (m *Mesh) onClose(p *Peer, why wire.Reason) {
+	// A member that leaves cleanly says so in its stream, and the owner then ends
+	// the link. CLOSE "left" only confirms our own leave, or parts strangers.
+	if streamIsCut := p.trusted && m.stage != Leaving; streamIsCut && why == wire.Left {
+		why = wire.Broken
+	}
+	m.drop(p, why)
+	m.reports.add(Report{Kind: Down, Peer: p, Reason: why, Disowned: why == wire.Timeout})
+}
+
+// drop ends a link without a word. It keeps why to answer further packets with.
+func (m *Mesh) drop(p *Peer, why wire.Reason) {
+	p.closeReason, p.endedAt = why, m.now
+	p.link.Release()
+	m.peers.retire(p)
+	if why != wire.Left {
+		m.redial(p, why)
+	}
+}
+
+func (m *Mesh) sendClose(p *Peer) { m.sendPacket(p, p.link.Close(m.now, m.frames[:], p.closeReason)) }
+
+// expiresAt is when the link ends as "timeout", unless something comes before.
+func (p *Peer) expiresAt() time.Duration {
+	switch {
+	case !p.link.Heard():
+		return p.linkedAt + unheardTime
+	case !p.trusted:
+		return min(p.link.ExpiresAt(), p.linkedAt+strangerTime)
+	default:
+		return p.link.ExpiresAt()
+	}
+}
+
+// jammedAt is when the link ends as "broken" because its stream does not move
+// although acks do, as on a path that drops only large datagrams.
+func (p *Peer) jammedAt() time.Duration {
+	return min(p.link.StuckAt(), Never-jamTime) + jamTime
+}

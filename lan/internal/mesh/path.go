@@ -1,0 +1,121 @@
+package mesh
+
+import (
+	"slices"
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// take makes p the path, and closes the open challenges.
+func (t *route) take(p path) {
+	t.path, t.nonce = p, 0
+	if p.direct() {
+		t.addrs.promote(p.addr)
+	}
+}
+
+// unanswered is how long p's link has waited for an ack, or 0 if it waits for none.
+func (m *Mesh) unanswered(p *Peer) time.Duration { return m.now - min(p.link.WaitingSince(), m.now) }
+
+// canRelay reports whether p is reached directly and answers.
+func (m *Mesh) canRelay(p *Peer) bool {
+	return p.path.direct() && p.link.Heard() && m.unanswered(p) < searchAfter
+}
+
+// eachRelay offers the next few members that could carry a detour to target.
+// Nobody keeps a map of who hears whom: a detour that answers is one that works.
+func (m *Mesh) eachRelay(target protocol.MemberID, turn *int, try func(path)) {
+	peers := m.peers.live
+	for tried, seen := 0, 0; tried < relaysPerTry && seen < len(peers); seen++ {
+		*turn = (*turn + 1) % len(peers)
+		if p := peers[*turn]; p.ID() != target && m.canRelay(p) {
+			try(path{via: p.ID(), beyond: target})
+			tried++
+		}
+	}
+}
+
+// searchPaths challenges p's other paths while its acks are overdue or it is on
+// a detour. It returns when to look again.
+func (m *Mesh) searchPaths(p *Peer) time.Duration {
+	overdue := m.unanswered(p) - m.strain.Slack
+	switch {
+	case p.path.direct() && p.link.WaitingSince() == Never:
+		return Never
+	case p.path.direct() && overdue < searchAfter:
+		return m.now + searchAfter - overdue
+	case m.now < p.searchAt:
+		return p.searchAt
+	}
+	for _, addr := range p.addrs {
+		m.challenge(p, path{addr: addr})
+	}
+	relayGone := !p.path.direct() && m.peers.byID[p.path.via] == nil
+	if overdue >= detourAfter || relayGone {
+		m.eachRelay(p.ID(), &p.relayTurn, func(via path) { m.challenge(p, via) })
+	}
+	p.searchAt = m.now + returnInterval
+	if overdue >= searchAfter {
+		p.searchAt = m.now + searchInterval*time.Duration(max(m.strain.Silent/2, 1))
+	}
+	return p.searchAt
+}
+
+// noticeSource learns from the way that a fresh packet of the given size came.
+func (m *Mesh) noticeSource(p *Peer, from path, size int) {
+	switch {
+	case from == p.path:
+	case !from.direct():
+		// The other end has found a detour, and we need one too.
+		if p.path.direct() && m.unanswered(p) >= detourAfter {
+			p.link.PathChanged()
+			p.take(from)
+		}
+	case slices.Contains(p.addrs, from.addr):
+		// Two members with two addresses each would otherwise swap for ever.
+	case size >= wire.ChallengeSize && m.now >= p.challengedAt+challengePace:
+		p.challengedAt = m.now
+		m.challenge(p, from)
+	}
+}
+
+func (m *Mesh) challenge(p *Peer, to path) {
+	if p.nonce == 0 {
+		p.nonce = wire.Nonce(m.cfg.Random() | 1)
+	}
+	m.transmit(to, wire.AppendChallenge(m.datagram[:0], wire.KindChallenge, p.hello.Key, p.nonce))
+}
+
+// onChallenge answers a CHALLENGE, or adopts the path by which a RESPONSE came.
+func (m *Mesh) onChallenge(from path, s wire.Signal) (used bool) {
+	nonce, err := s.Nonce()
+	p := m.peers.byToken[s.Key.Token()]
+	if err != nil || p == nil || p.key != s.Key || !p.live() || !from.mayBeFrom(p.ID()) {
+		return false
+	}
+	if s.Kind == wire.KindChallenge {
+		if m.replies.allow(m.now, from) {
+			m.transmit(from, wire.AppendChallenge(m.datagram[:0], wire.KindResponse, p.hello.Key, nonce))
+		}
+		return true
+	}
+	if nonce != p.nonce || nonce == 0 {
+		return false
+	}
+	if from != p.path {
+		p.link.PathChanged()
+		m.peers.touch(p)
+	}
+	if from.direct() && from.addr != p.Addr() {
+		m.reports.add(Report{Kind: Moved, Peer: p})
+	}
+	p.take(from)
+	return true
+}
+
+// Relays reports whether relay carries a detour for one of this member's links.
+func (m *Mesh) Relays(relay *Peer) bool {
+	return slices.ContainsFunc(m.peers.live, func(p *Peer) bool { return p.path.via == relay.ID() })
+}

@@ -1,0 +1,146 @@
+package mesh
+
+import (
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan/internal/link"
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// Peer is whoever is at the other end of one link. A new link to the same
+// member is a new Peer.
+type Peer struct {
+	hello    wire.Hello // what it said of itself; its key is that of what we send
+	key      wire.Key   // of what we receive
+	link     *link.Link
+	linkedAt time.Duration
+	trusted  bool // see Trust
+	route
+
+	deadline time.Duration // when its link next has something to do
+	touched  bool          // it is in the table's list of those to serve
+
+	closeReason wire.Reason // what an ended link answers with; 0 while it is live
+	endedAt     time.Duration
+}
+
+// route is how a link's packets travel, and the search for a better way.
+type route struct {
+	path         path
+	addrs        addressList
+	nonce        wire.Nonce    // of the open challenges; 0 while there is none
+	searchAt     time.Duration // the next round of challenges is not before this
+	challengedAt time.Duration // when a stray datagram last drew a challenge or a ping
+	relayTurn    int           // the last peer tried as a detour
+}
+
+// ID is the peer's member id.
+func (p *Peer) ID() protocol.MemberID { return p.hello.From }
+
+// Hello is what the peer announced in the handshake. It must not be changed.
+func (p *Peer) Hello() *wire.Hello { return &p.hello }
+
+// Addr is the peer's best known address.
+func (p *Peer) Addr() netip.AddrPort { return p.addrs.first() }
+
+// Via is the member that carries the link on a detour, or 0.
+func (p *Peer) Via() protocol.MemberID { return p.path.via }
+
+// Reachable turns an address that the peer uses for a third member into one that works from here.
+func (p *Peer) Reachable(addr netip.AddrPort) netip.AddrPort { return Reachable(addr, p.Addr().Addr()) }
+
+// Trust marks the peer as a member of the room. It may then send large entries,
+// keeps its link against a HELLO in its name, and is sought for long if it is lost.
+func (p *Peer) Trust() { p.trusted = true }
+
+// Gauges are the questions that a link answers about itself.
+type Gauges interface {
+	Heard() bool
+	AnsweredSince(t time.Duration) bool
+	Backlog() int
+	StuckAt() time.Duration
+	RoundTrip() time.Duration
+	Loss() float64
+	Stats() link.Stats
+}
+
+// Link shows how the peer's link is doing. Only the mesh changes a link.
+func (p *Peer) Link() Gauges { return p.link }
+
+func (p *Peer) live() bool { return p.closeReason == 0 }
+
+// peerTable holds the links. A peer is in live and byID until its link ends, and
+// then in ended for a while. It is in byToken for all that time.
+type peerTable struct {
+	live    []*Peer // oldest first, which keeps a seeded run repeatable
+	ended   []*Peer // oldest first
+	byID    map[protocol.MemberID]*Peer
+	byToken map[wire.Token]*Peer
+	touched []*Peer // those that may have something to send
+}
+
+func newPeerTable() peerTable {
+	return peerTable{byID: map[protocol.MemberID]*Peer{}, byToken: map[wire.Token]*Peer{}}
+}
+
+func (t *peerTable) add(p *Peer) {
+	t.live = append(t.live, p)
+	t.byID[p.ID()], t.byToken[p.key.Token()] = p, p
+}
+
+// retire moves p to the ended links.
+func (t *peerTable) retire(p *Peer) {
+	delete(t.byID, p.ID())
+	t.live = slices.DeleteFunc(t.live, func(q *Peer) bool { return q == p })
+	if len(t.ended) == maxEndedLinks {
+		t.forgetOldestEnded()
+	}
+	t.ended = append(t.ended, p)
+}
+
+func (t *peerTable) forgetEndedBefore(limit time.Duration) {
+	for len(t.ended) > 0 && t.ended[0].endedAt <= limit {
+		t.forgetOldestEnded()
+	}
+}
+
+func (t *peerTable) forgetOldestEnded() {
+	delete(t.byToken, t.ended[0].key.Token())
+	t.ended = slices.Delete(t.ended, 0, 1)
+}
+
+// touch has the next Flush serve p.
+func (t *peerTable) touch(p *Peer) {
+	if !p.touched {
+		p.touched = true
+		t.touched = append(t.touched, p)
+	}
+}
+
+// HasLeft reports whether a link to id has lately ended with a clean leave. Such
+// a member is not dialled or answered, since any sign of it is stale.
+func (m *Mesh) HasLeft(id protocol.MemberID) bool {
+	return slices.ContainsFunc(m.peers.ended, func(p *Peer) bool { return p.ID() == id && p.closeReason == wire.Left })
+}
+
+// Queue appends a message or a control to the stream to p. The entry must not
+// change afterwards; several links may share it.
+func (m *Mesh) Queue(p *Peer, t wire.FrameType, entry []byte) {
+	p.link.Queue(m.now, t, entry)
+	m.peers.touch(p)
+}
+
+// OfferState replaces the state to send to p. Its body must stay as it is until the next offer.
+func (m *Mesh) OfferState(p *Peer, s wire.State) {
+	p.link.OfferState(s)
+	m.peers.touch(p)
+}
+
+// Ping asks p for an ack.
+func (m *Mesh) Ping(p *Peer) {
+	p.link.Ping()
+	m.peers.touch(p)
+}

@@ -1,0 +1,158 @@
+package mesh
+
+import (
+	"net/netip"
+
+	"github.com/isle-lan/isle-lan/lan/internal/link"
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// reading is a packet that its link has accepted and Next has not finished.
+type reading struct {
+	peer *Peer
+	from path
+	size int
+}
+
+// Receive takes a datagram, which must stay as it is until Next has no report.
+func (m *Mesh) Receive(from netip.AddrPort, datagram []byte) { m.receive(path{addr: from}, datagram) }
+
+// receive is the one function through which every datagram enters, also one
+// that came inside another.
+func (m *Mesh) receive(from path, datagram []byte) {
+	var used bool
+	if wire.IsSignal(datagram) {
+		used = m.onSignal(from, datagram)
+	} else {
+		used = m.onPacket(from, datagram)
+	}
+	if !used {
+		m.dropped++
+	}
+}
+
+func (m *Mesh) onSignal(from path, datagram []byte) (used bool) {
+	s, err := wire.ParseSignal(datagram)
+	switch {
+	case err != nil || len(datagram) > wire.MaxDatagram:
+		return false
+	case s.Kind == wire.KindRefuse:
+		return m.onRefuse(from, s)
+	case s.Version != protocol.Version:
+		m.refuse(from, s.Key, wire.RefusedVersion)
+		return false
+	}
+	switch s.Kind {
+	case wire.KindHello:
+		return m.onHello(from, s)
+	case wire.KindProbe:
+		return m.onProbe(from, s, len(datagram))
+	case wire.KindInfo:
+		return m.onInfo(from, s)
+	case wire.KindChallenge, wire.KindResponse:
+		return m.onChallenge(from, s)
+	default:
+		return false
+	}
+}
+
+// onPacket finds a packet's link by its header, and only then reads its body.
+// It undoes sendPacket.
+func (m *Mesh) onPacket(from path, datagram []byte) (used bool) {
+	header, body, err := wire.ParseHeader(datagram)
+	p := m.peers.byToken[header.Token]
+	if err != nil || p == nil || !from.mayBeFrom(p.ID()) {
+		return false
+	}
+	frames, err := wire.ParseFrames(body)
+	switch {
+	case err != nil:
+		return false
+	case !p.live():
+		// Answering a CLOSE with a CLOSE would never stop.
+		if first, _ := frames.Next(); first.Type != wire.FrameClose && m.replies.allow(m.now, p.path) {
+			m.sendClose(p)
+		}
+		return false
+	case !p.link.Accept(m.now, header.Number, frames, len(datagram)):
+		return false
+	}
+	m.reading = append(m.reading, reading{peer: p, from: from, size: len(datagram)})
+	return true
+}
+
+// Next returns the next report. A packet is read only as far as that, so what
+// the owner does about one entry holds for the entries after it.
+func (m *Mesh) Next() (r Report, ok bool) {
+	for m.reports.empty() {
+		if len(m.reading) == 0 {
+			return Report{}, false
+		}
+		if r, ok = m.readOn(m.reading[len(m.reading)-1]); ok {
+			return r, true
+		}
+	}
+	return m.reports.take(), true
+}
+
+// readOn takes one step in the innermost packet being read.
+func (m *Mesh) readOn(packet reading) (r Report, ok bool) {
+	p := packet.peer
+	d, more, err := p.link.Next(m.maxEntry(p)) // a link that has ended has no more
+	if more {
+		return m.onDelivery(packet, d)
+	}
+	m.reading = m.reading[:len(m.reading)-1]
+	switch {
+	case err != nil:
+		m.dropped++
+		m.fail(p, wire.Broken)
+	case p.live():
+		m.noticeSource(p, packet.from, packet.size)
+		m.peers.touch(p)
+	}
+	return Report{}, false
+}
+
+// maxEntry keeps a stranger from making us hold a large message.
+func (m *Mesh) maxEntry(p *Peer) int {
+	if !p.trusted {
+		return wire.MaxControl
+	}
+	return max(wire.MaxControl, m.cfg.MaxMessage+wire.MailOverhead)
+}
+
+// onDelivery passes on what is for the owner, and acts on the frames that are
+// about links and paths.
+func (m *Mesh) onDelivery(packet reading, d link.Delivery) (r Report, ok bool) {
+	p := packet.peer
+	switch frame := (wire.Frame{Type: d.Type, Body: d.Body}); d.Type {
+	case wire.FrameState:
+		return Report{Kind: State, Peer: p, Stamp: d.Stamp, Data: d.Body}, true
+	case wire.FrameMessage:
+		return Report{Kind: Message, Peer: p, Data: d.Body}, true
+	case wire.FrameControl:
+		return Report{Kind: Control, Peer: p, Data: d.Body}, true
+	case wire.FrameClose:
+		m.onClose(p, frame.Reason())
+	case wire.FrameForward, wire.FrameForwarded:
+		if packet.from.direct() {
+			m.onDetour(p, frame)
+		}
+	default: // from a later release
+	}
+	return Report{}, false
+}
+
+// onDetour passes a datagram on for p, or takes one that p has passed on.
+func (m *Mesh) onDetour(p *Peer, f wire.Frame) {
+	member, datagram := f.Detour()
+	switch {
+	case member == p.ID():
+	case f.Type == wire.FrameForward:
+		m.wrap(member, wire.FrameForwarded, p.ID(), datagram)
+	default:
+		m.receive(path{via: p.ID(), beyond: member}, datagram)
+	}
+}

@@ -1,0 +1,40 @@
+package mesh
+
+import (
+	"github.com/isle-lan/isle-lan/lan/internal/link"
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// transmit is the one function through which every datagram leaves.
+func (m *Mesh) transmit(to path, datagram []byte) {
+	if to.direct() {
+		m.socket.Send(to.addr, datagram)
+	} else {
+		m.wrap(to.via, wire.FrameForward, to.beyond, datagram)
+	}
+}
+
+// sendPacket is where every packet of every link gets its header.
+func (m *Mesh) sendPacket(p *Peer, packet link.Packet) {
+	header := wire.Header{Token: p.hello.Key.Token(), Number: packet.Number}
+	m.transmit(p.path, wire.AppendPacket(m.datagram[:0], header, packet.Frames))
+}
+
+// wrap sends datagram inside a packet to the next member on a detour. That member
+// must be reached directly, so a detour never takes a detour.
+func (m *Mesh) wrap(next protocol.MemberID, t wire.FrameType, about protocol.MemberID, datagram []byte) {
+	p := m.peers.byID[next]
+	if p != nil && p.path.direct() && len(datagram) <= wire.MaxOwnDatagram {
+		m.sendPacket(p, p.link.Detour(m.now, m.frames[:], t, about, datagram))
+	}
+}
+
+// sendHello offers key to the member id, and echoes that member's key unless echo is 0.
+func (m *Mesh) sendHello(to path, id protocol.MemberID, key, echo wire.Key) {
+	hello := wire.Hello{
+		Key: key, Echo: echo, From: m.cfg.ID, To: id, Fingerprint: m.cfg.Fingerprint, Guest: m.cfg.Guest, Nudges: true,
+		Window: link.Window, MaxMessage: uint32(m.cfg.MaxMessage), Channels: m.cfg.Channels, Room: m.cfg.Room,
+	}
+	m.transmit(to, hello.Append(m.datagram[:0]))
+}

@@ -1,0 +1,72 @@
+package room
+
+import (
+	"slices"
+
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// contact is what the room knows of the peer on one link. It is a member once it
+// has arrived, and is forgotten when the link ends.
+type contact struct {
+	id   protocol.MemberID
+	peer *mesh.Peer
+	standing
+
+	greeted, greetedUs bool // ARRIVE sent, and received
+	arrived            bool // both, and the application has been told
+
+	// What it has sent.
+	player      protocol.Player // zero before its JOIN
+	hasState    bool
+	sequence    protocol.Sequence // of the last state delivered
+	heldState   *wire.State       // the newest that overtook the JOIN
+	staleStates uint64
+
+	// What it has been sent.
+	stateStreamed bool // our first state, which goes in the stream
+	leaveSent     bool
+}
+
+func (c *contact) guest() bool { return c.peer.Hello().Guest }
+
+// uses reports whether c announced the channel.
+func (c *contact) uses(channel wire.Channel) bool { return c.peer.Hello().Channels.Has(channel) }
+
+// tell queues a control for a contact.
+func tell(m *mesh.Mesh, to *contact, control wire.Control) {
+	m.Queue(to.peer, wire.FrameControl, control.Append(nil))
+}
+
+// contacts has one contact for each live link.
+type contacts struct {
+	all  []*contact // oldest first, which keeps a seeded run repeatable
+	byID map[protocol.MemberID]*contact
+}
+
+func newContacts() contacts { return contacts{byID: map[protocol.MemberID]*contact{}} }
+
+func (t *contacts) add(p *mesh.Peer) {
+	c := &contact{id: p.ID(), peer: p}
+	t.all = append(t.all, c)
+	t.byID[c.id] = c
+}
+
+func (t *contacts) remove(c *contact) {
+	delete(t.byID, c.id)
+	t.all = slices.DeleteFunc(t.all, func(other *contact) bool { return other == c })
+}
+
+// member returns the contact with the given id if that has arrived, or else nil.
+func (t *contacts) member(id protocol.MemberID) *contact {
+	if c := t.byID[id]; c != nil && c.arrived {
+		return c
+	}
+	return nil
+}
+
+func (t *contacts) some(match func(*contact) bool) bool { return slices.ContainsFunc(t.all, match) }
+
+func (t *contacts) anyMember() bool { return t.some(func(c *contact) bool { return c.arrived }) }
