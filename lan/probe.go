@@ -18,6 +18,9 @@ import (
 const (
 	probeInterval = 50 * time.Millisecond
 	maxProbes     = 60
+	// firstProbeSize holds a small room's answer, and costs little where an
+	// address from the network turns out to be nobody's.
+	firstProbeSize = 256
 )
 
 // Answer is what a member says about its room when probed.
@@ -27,6 +30,11 @@ type Answer struct {
 	// Room is the room as that member sees it. Its MaxMembers is 0 while the
 	// member is not admitted. The other members' addresses are its own view.
 	Room discovery.Room
+	// Host is whom that member takes for the host, or 0 while it has none.
+	Host protocol.MemberID
+	// Fingerprint is the hash of that member's [Config.Fingerprint]: 0 for the
+	// empty one, and otherwise its 64-bit FNV-1a.
+	Fingerprint uint64
 	// RoundTrip is that of the first probe that was answered, and Lost the number
 	// of probes sent before that one.
 	RoundTrip time.Duration
@@ -74,8 +82,12 @@ type prober struct {
 // ask sends one probe for the members still missing, and waits for one answer.
 func (p *prober) ask() (done bool, err error) {
 	key, have := p.firstKey+wire.Key(len(p.sentAt)), len(p.answer.Room.Members)
+	size := wire.MaxDatagram
+	if have == 0 {
+		size = firstProbeSize
+	}
 	p.sentAt = append(p.sentAt, time.Now())
-	_, p.sendErr = p.conn.WriteToUDPAddrPort(wire.AppendProbe(nil, key, uint8(have), wire.MaxDatagram), p.addr)
+	_, p.sendErr = p.conn.WriteToUDPAddrPort(wire.AppendProbe(nil, key, uint8(have), size), p.addr)
 	deadline := time.Now().Add(probeInterval)
 	_ = p.conn.SetReadDeadline(deadline) // it fails only once closed, and so does the read
 	buf := make([]byte, wire.MaxDatagram)
@@ -105,6 +117,7 @@ func (p *prober) add(info *wire.Info) {
 		a.Member, a.Lost = info.From, int(info.Key-p.firstKey)
 		a.RoundTrip = time.Since(p.sentAt[a.Lost])
 	}
+	a.Host, a.Fingerprint = info.Host, uint64(info.Fingerprint)
 	a.Room.Name, a.Room.MaxMembers = info.Room, int(info.MaxMembers)
 	for _, m := range info.Members {
 		member := discovery.Member{
