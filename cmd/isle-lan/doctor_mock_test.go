@@ -23,7 +23,7 @@ const (
 	madeUpRooms  = 400
 )
 
-var mocks = map[string]func() error{"version 2": mockVersion2, "flood": mockFlood, "hog": mockHog}
+var mocks = map[string]func() error{"version 2": mockVersion2, "flood": mockFlood, "hog": mockHog, "other game": mockOtherGame}
 
 // With mockVariable set, the test binary is something else on the LAN.
 func init() {

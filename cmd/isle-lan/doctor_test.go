@@ -9,6 +9,7 @@ import (
 
 	"github.com/isle-lan/isle-lan/bench/lab"
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/clitest"
+	"github.com/isle-lan/isle-lan/protocol"
 )
 
 // diagnosis is the output of `doctor --json`, declared apart from the code that prints it.
@@ -25,12 +26,16 @@ type doctorCheck struct {
 	Status  string `json:"status"`
 	Finding string `json:"finding"`
 	Next    string `json:"next"`
+	Split   bool   `json:"split"`
 	Members []struct {
 		Name     string  `json:"name"`
 		Address  string  `json:"address"`
 		Answered bool    `json:"answered"`
 		PingMS   float64 `json:"pingMs"`
 		Loss     float64 `json:"loss"`
+
+		Fingerprint string            `json:"fingerprint"`
+		Host        protocol.MemberID `json:"host"`
 	} `json:"members"`
 }
 

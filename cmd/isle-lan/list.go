@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,7 +45,8 @@ func (o *listOptions) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	ctx := cmd.Context()
-	if o.timeout == 0 && !o.watch {
+	usualSearch := o.timeout == 0 && !o.watch
+	if usualSearch {
 		o.timeout = nearby.ListenTime
 	}
 	if o.timeout > 0 {
@@ -61,19 +63,28 @@ func (o *listOptions) run(cmd *cobra.Command, _ []string) error {
 	if o.watch && !o.json && cli.IsTerminal(cmd.OutOrStdout()) {
 		return screen.Show(ctx, cmd.OutOrStdout(), nearby.NewPage(search))
 	}
+	var advised []string // with the last listing
 	show := func(rooms []nearby.Room) error {
-		// A watch shows its first room at once, when peers may not have answered yet.
-		if len(rooms) == 0 || !o.watch {
-			for _, line := range search.Advice(rooms) {
+		advice := search.Advice(rooms)
+		if o.watch && len(rooms) > 0 {
+			// A watch shows its first room at once, when peers may not have answered yet.
+			advice = nearby.Warnings(rooms)
+		}
+		for _, line := range advice {
+			if !slices.Contains(advised, line) {
 				cli.Notef(cmd.ErrOrStderr(), "%s", line)
 			}
 		}
+		advised = advice
 		return o.print(cmd, rooms)
 	}
 	if o.watch {
 		return search.Watch(ctx, show)
 	}
 	<-ctx.Done()
+	if usualSearch {
+		search.Settle(cmd.Context())
+	}
 	return show(search.Rooms())
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/isleini"
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/nearby"
 	"github.com/isle-lan/isle-lan/discovery"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -30,10 +31,11 @@ type Findings struct {
 	gamePortErr error  // why the first usual port is not free
 	selfTests   []selfTest
 
-	members []member
-	crowded bool // too many members to ask them all, or to be sure of hearing each
-	peers   []peer
-	ini     iniFile
+	members   []member
+	sightings nearby.Sightings
+	crowded   bool // too many members to ask them all, or to be sure of hearing each
+	peers     []peer
+	ini       iniFile
 }
 
 // selfTest is a packet to this machine that its firewall took for one from the LAN.

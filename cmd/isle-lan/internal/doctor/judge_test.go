@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/isleini"
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/nearby"
 	"github.com/isle-lan/isle-lan/discovery"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -164,8 +165,8 @@ func TestAFloodFromOneMachineLeavesOthersTheirTurn(t *testing.T) {
 	}
 	var f Findings
 	f.gather(append(all, heard(1, "zoo", 7)), true)
-	if asked := fairShare(f.members); len(asked) != maxAsked || !slices.ContainsFunc(asked, func(m *member) bool { return m.ID == 7 }) {
-		t.Errorf("%d are asked; want %d, with the real one among them", len(asked), maxAsked)
+	if asked := fairShare(f.members); len(asked) != nearby.MaxAsked || !slices.ContainsFunc(asked, func(m *member) bool { return m.ID == 7 }) {
+		t.Errorf("%d are asked; want %d, with the real one among them", len(asked), nearby.MaxAsked)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
@@ -25,8 +26,6 @@ const (
 	askTime = 2 * time.Second
 	// askNamedTime is for members that only the answers of others brought up.
 	askNamedTime = time.Second
-	// maxAsked is more than a full room, and bounds what a flood can cost.
-	maxAsked = 96
 )
 
 // Observe looks for at most 4.5 s. An empty iniPath means the game's own file.
@@ -37,6 +36,13 @@ func Observe(ctx context.Context, network cli.Network, iniPath string) (*Finding
 	}
 	defer browser.Close()
 	f := &Findings{system: runtime.GOOS, loopbackOnly: network.LoopbackOnly(), peers: make([]peer, len(network.Peers))}
+
+	var gathered atomic.Pointer[[]discovery.Member] // for the survey, which runs beside the rest
+	gathered.Store(new([]discovery.Member))
+	survey := nearby.StartSurvey(f.loopbackOnly, func() []discovery.Member { return append(browser.Members(), *gathered.Load()...) })
+	defer survey.Close()
+	looking, stopLooking := context.WithTimeout(ctx, nearby.ListenTime+askTime+askNamedTime)
+	defer stopLooking()
 
 	listening, stop := context.WithTimeout(ctx, nearby.ListenTime)
 	defer stop()
@@ -52,6 +58,7 @@ func Observe(ctx context.Context, network cli.Network, iniPath string) (*Finding
 		f.gather(p.named, false)
 	}
 	f.gather(browser.Members(), true)
+	gathered.Store(new(room(f.members).adverts()))
 	f.askMembers(ctx, askTime, 0)
 	known := len(f.members)
 	var named []discovery.Member
@@ -59,7 +66,10 @@ func Observe(ctx context.Context, network cli.Network, iniPath string) (*Finding
 		named = append(named, m.named...)
 	}
 	f.gather(named, false)
+	gathered.Store(new(room(f.members).adverts()))
 	f.askMembers(ctx, askNamedTime, known)
+	survey.Settle(looking)
+	f.sightings = survey.Sightings()
 	f.refresh(browser.Members())
 	f.noteInterfaces(browser.Interfaces()) // by now with the errors of sending
 	return f, ctx.Err()
@@ -133,7 +143,7 @@ func (f *Findings) gather(members []discovery.Member, advertised bool) {
 		index[m.ID] = i
 	}
 	for _, m := range members {
-		m.Addrs = slices.DeleteFunc(slices.Clone(m.Addrs), func(addr netip.AddrPort) bool { return !f.mayAsk(addr.Addr()) })
+		m.Addrs = nearby.Askable(m.Addrs, f.loopbackOnly)
 		at, known := index[m.ID]
 		switch {
 		case len(m.Addrs) == 0, !known && m.MaxMembers == 0:
@@ -153,7 +163,7 @@ func (f *Findings) gather(members []discovery.Member, advertised bool) {
 		entry.advertised, entry.addr = advertised, entry.Addrs[0]
 		entry.local = ip.IsLoopback() || slices.Contains(own, ip.WithZone(""))
 	}
-	f.crowded = len(f.members) > maxAsked
+	f.crowded = len(f.members) > nearby.MaxAsked
 }
 
 func union(first, second []netip.AddrPort) []netip.AddrPort {
@@ -164,11 +174,6 @@ func union(first, second []netip.AddrPort) []netip.AddrPort {
 		}
 	}
 	return all
-}
-
-// mayAsk guards against addresses that came from the network.
-func (f *Findings) mayAsk(ip netip.Addr) bool {
-	return ip.IsLoopback() || !f.loopbackOnly && (ip.IsGlobalUnicast() || ip.IsLinkLocalUnicast())
 }
 
 func ownAddrs() (own []netip.Addr) {
@@ -192,19 +197,15 @@ func (f *Findings) askMembers(ctx context.Context, limit time.Duration, first in
 	asking.Wait()
 }
 
-// fairShare picks the members to ask, taking the machines in turn, so that one
-// machine's made-up rooms do not crowd out another's real one.
+// fairShare picks the members to ask.
 func fairShare(members []member) []*member {
-	var picked []*member
-	turn, taken := map[*member]int{}, map[netip.Addr]int{}
+	var ours []*member
 	for i := range members {
 		if m := &members[i]; m.Version == protocol.Version {
-			picked, turn[m] = append(picked, m), taken[m.addr.Addr()]
-			taken[m.addr.Addr()]++
+			ours = append(ours, m)
 		}
 	}
-	slices.SortStableFunc(picked, func(a, b *member) int { return turn[a] - turn[b] })
-	return picked[:min(len(picked), maxAsked)]
+	return nearby.FairShare(ours, func(m *member) netip.Addr { return m.addr.Addr() })
 }
 
 // refresh takes in what was heard meanwhile. A member that said goodbye is

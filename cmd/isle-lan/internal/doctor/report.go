@@ -10,6 +10,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/nearby"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
@@ -39,6 +40,7 @@ type Check struct {
 	Finding string   `json:"finding"`
 	Next    string   `json:"next,omitempty"`
 	Members []Member `json:"members,omitempty"`
+	Split   bool     `json:"split,omitempty"`
 
 	firewall bool // Next refers to Report.Firewall
 }
@@ -51,6 +53,9 @@ type Member struct {
 	Answered bool              `json:"answered"`
 	PingMS   *float64          `json:"pingMs,omitempty"`
 	Loss     *float64          `json:"loss,omitempty"`
+	// Fingerprint is absent if it is the default, and Host unless the room is split.
+	Fingerprint nearby.Fingerprint `json:"fingerprint,omitempty"`
+	Host        protocol.MemberID  `json:"host,omitempty"`
 }
 
 // Judge makes the report. It does no I/O.

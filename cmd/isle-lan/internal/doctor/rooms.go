@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
+	"github.com/isle-lan/isle-lan/discovery"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
@@ -23,6 +24,13 @@ type room []member
 
 func (r room) where(keep func(member) bool) room {
 	return slices.DeleteFunc(slices.Clone(r), func(m member) bool { return !keep(m) })
+}
+
+func (r room) adverts() (all []discovery.Member) {
+	for _, m := range r {
+		all = append(all, m.Member)
+	}
+	return all
 }
 
 // rank puts first the rooms that have shown themselves to be real.
@@ -55,9 +63,10 @@ func (f *Findings) checkRooms() (checks []Check) {
 		return []Check{f.noRoom()}
 	}
 	for _, r := range rooms[:min(len(rooms), maxRoomsShown)] {
-		c := f.checkRoom(r).about(string(r[0].Room))
+		parts := f.sightings.Divide(r.adverts())
+		c := judgeParts(r, parts, f.checkRoom(r)).about(string(r[0].Room))
 		for _, m := range r.where(func(m member) bool { return m.asked }) {
-			c.Members = append(c.Members, m.row())
+			c.Members = append(c.Members, m.row().within(parts))
 		}
 		checks = append(checks, c)
 	}

@@ -15,7 +15,15 @@ import (
 // namesShown keeps a full room to one line.
 const namesShown = 4
 
-// Room is an element of `list --json`.
+// Reason says why a room is not compatible.
+type Reason string
+
+const (
+	otherVersion     Reason = "other version"
+	otherFingerprint Reason = "other fingerprint"
+)
+
+// Room is an element of `list --json`: a room, or one part of a room that is split.
 type Room struct {
 	Name       protocol.RoomName `json:"room"`
 	Players    int               `json:"players"`
@@ -23,6 +31,12 @@ type Room struct {
 	Members    []Member          `json:"members"`
 	Version    uint8             `json:"version"`
 	Compatible bool              `json:"compatible"`
+
+	// The rest are absent for a healthy room.
+	Reason      Reason            `json:"reason,omitempty"`
+	Fingerprint Fingerprint       `json:"fingerprint,omitempty"`
+	Split       bool              `json:"split,omitempty"`
+	Host        protocol.MemberID `json:"host,omitempty"` // of this part
 }
 
 // Member is one member of a [Room]. Name and Actor are empty before its JOIN.
@@ -34,23 +48,51 @@ type Member struct {
 }
 
 // group sorts admitted members into rooms, keeping the first mention of each.
-// Members of different versions never share a room, whatever its name.
-func group(members []discovery.Member) []Room {
-	members = slices.DeleteFunc(members, func(m discovery.Member) bool { return m.MaxMembers == 0 })
-	order := func(a, b discovery.Member) int {
-		return cmp.Or(cmp.Compare(a.Room, b.Room), cmp.Compare(a.Version, b.Version), cmp.Compare(a.ID, b.ID))
-	}
-	slices.SortStableFunc(members, order)
+func group(members []discovery.Member, seen Sightings) []Room {
 	rooms := []Room{}
-	for _, m := range slices.CompactFunc(members, func(a, b discovery.Member) bool { return order(a, b) == 0 }) {
-		if last := len(rooms) - 1; last < 0 || rooms[last].Name != m.Room || rooms[last].Version != m.Version {
-			rooms = append(rooms, Room{Name: m.Room, Version: m.Version, Compatible: m.Version == protocol.Version})
+	for _, namesakes := range byName(members) {
+		for _, part := range seen.Divide(namesakes) {
+			rooms = append(rooms, newRoom(part))
 		}
-		room := &rooms[len(rooms)-1]
-		room.Members = append(room.Members, newMember(&m))
-		room.Players, room.MaxPlayers = len(room.Members), max(room.MaxPlayers, m.MaxMembers)
 	}
 	return rooms
+}
+
+// byName gathers the admitted members of each name, in order of id. Members of
+// different versions never share a room, whatever its name.
+func byName(members []discovery.Member) (rooms [][]discovery.Member) {
+	members = slices.DeleteFunc(slices.Clone(members), func(m discovery.Member) bool { return m.MaxMembers == 0 })
+	byRoom := func(a, b discovery.Member) int {
+		return cmp.Or(cmp.Compare(a.Room, b.Room), cmp.Compare(a.Version, b.Version))
+	}
+	order := func(a, b discovery.Member) int { return cmp.Or(byRoom(a, b), cmp.Compare(a.ID, b.ID)) }
+	slices.SortStableFunc(members, order)
+	for _, m := range slices.CompactFunc(members, func(a, b discovery.Member) bool { return order(a, b) == 0 }) {
+		if len(rooms) == 0 || byRoom(rooms[len(rooms)-1][0], m) != 0 {
+			rooms = append(rooms, nil)
+		}
+		rooms[len(rooms)-1] = append(rooms[len(rooms)-1], m)
+	}
+	return rooms
+}
+
+func newRoom(part Part) Room {
+	room := Room{
+		Name: part.Members[0].Room, Version: part.Members[0].Version, Players: len(part.Members),
+		Fingerprint: part.Fingerprint, Split: part.Split(), Host: part.Host,
+	}
+	for _, m := range part.Members {
+		room.Members, room.MaxPlayers = append(room.Members, newMember(&m)), max(room.MaxPlayers, m.MaxMembers)
+	}
+	switch {
+	case room.Version != protocol.Version:
+		room.Reason = otherVersion
+	case room.Fingerprint != 0:
+		room.Reason = otherFingerprint
+	default:
+		room.Compatible = true
+	}
+	return room
 }
 
 func newMember(m *discovery.Member) Member {
@@ -71,16 +113,29 @@ func Table(rooms []Room) []string {
 	}
 	rows := make([][]string, len(rooms))
 	for i, room := range rooms {
-		seats := fmt.Sprintf("%d/%d", room.Players, room.MaxPlayers)
-		switch {
-		case !room.Compatible:
-			seats += fmt.Sprintf(" (other version: %d)", room.Version)
-		case room.Players >= room.MaxPlayers:
-			seats += " (full)"
-		}
-		rows[i] = []string{cli.Printable(string(room.Name)), seats, room.Members[0].Address, names(room.Members)}
+		rows[i] = []string{cli.Printable(string(room.Name)), room.seats(), room.Members[0].Address, names(room.Members)}
 	}
 	return screen.Table([]screen.Column{{Title: "ROOM"}, {Title: "PLAYERS"}, {Title: "ADDRESS"}, {Title: "NAMES"}}, rows)
+}
+
+// seats also says what stands in the way of playing there.
+func (r *Room) seats() string {
+	var marks []string
+	if r.Split {
+		marks = append(marks, "split")
+	}
+	switch {
+	case r.Reason == otherVersion:
+		marks = append(marks, fmt.Sprintf("%s: %d", r.Reason, r.Version))
+	case !r.Compatible:
+		marks = append(marks, string(r.Reason))
+	case r.Players >= r.MaxPlayers:
+		marks = append(marks, "full")
+	}
+	if len(marks) == 0 {
+		return fmt.Sprintf("%d/%d", r.Players, r.MaxPlayers)
+	}
+	return fmt.Sprintf("%d/%d (%s)", r.Players, r.MaxPlayers, strings.Join(marks, ", "))
 }
 
 func names(members []Member) string {

@@ -20,7 +20,7 @@ func TestTableMarksFullRoomsAndOtherVersions(t *testing.T) {
 		{ID: 1, Room: "den", Version: protocol.Version, MaxMembers: 2},
 		{ID: 4, Room: "not admitted", Version: protocol.Version},
 		{ID: 5, Room: "島島島", Version: protocol.Version, MaxMembers: 16, Addrs: addrs},
-	}))
+	}, nil))
 	want := []string{
 		"ROOM    PLAYERS                  ADDRESS         NAMES",
 		"den     2/2 (full)               10.0.0.1:19970  Ma",

@@ -30,13 +30,17 @@ const (
 // Search is a live view of the rooms nearby.
 type Search struct {
 	browser *discovery.Browser
-	probe   func(context.Context, netip.AddrPort) (lan.Answer, error)
+	survey  *Survey
+	probe   probeFunc
 	stop    context.CancelFunc
 	asking  sync.WaitGroup
 
 	mu    sync.Mutex
 	peers []*peer
 }
+
+// probeFunc is [lan.Probe].
+type probeFunc func(context.Context, netip.AddrPort) (lan.Answer, error)
 
 // peer is what has come of one --peer.
 type peer struct {
@@ -58,12 +62,14 @@ func Start(network cli.Network, warnings io.Writer) (*Search, error) {
 		place, _ := lan.ParsePeer(text) // the flag has checked it
 		s.addPeer(ctx, text, place.Follow)
 	}
+	s.survey = StartSurvey(network.LoopbackOnly(), s.members)
 	return s, nil
 }
 
 // Close ends the search.
 func (s *Search) Close() {
 	s.stop()
+	s.survey.Close()
 	_ = s.browser.Close() // nothing is lost if it fails
 	s.asking.Wait()
 }
@@ -147,7 +153,12 @@ func pause(ctx context.Context, d time.Duration) bool {
 }
 
 // Rooms returns the rooms known now, in order of name.
-func (s *Search) Rooms() []Room { return group(append(s.browser.Members(), s.named()...)) }
+func (s *Search) Rooms() []Room { return group(s.members(), s.survey.Sightings()) }
+
+// Settle is [Survey.Settle].
+func (s *Search) Settle(ctx context.Context) { s.survey.Settle(ctx) }
+
+func (s *Search) members() []discovery.Member { return append(s.browser.Members(), s.named()...) }
 
 // named returns the members in the peers' answers. Those that answered come
 // first, since the address that others use for one may not work from here.
@@ -169,13 +180,13 @@ func (s *Search) named() []discovery.Member {
 	return append(answering, others...)
 }
 
-// Advice returns a line for each peer that gave no room and, if no room was
-// found at all, what was searched and what to try.
+// Advice returns the rooms' [Warnings], a line for each peer that gave no room
+// and, if no room was found at all, what was searched and what to try.
 func (s *Search) Advice(found []Room) (lines []string) {
 	if len(found) == 0 {
 		lines = describeSearch(s.browser.Interfaces())
 	}
-	return append(lines, s.describePeers()...)
+	return slices.Concat(lines, Warnings(found), s.describePeers())
 }
 
 func (s *Search) describePeers() (lines []string) {

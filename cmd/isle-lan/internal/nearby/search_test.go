@@ -129,7 +129,7 @@ func TestAMemberIsListedWhereItAnswers(t *testing.T) {
 		h.place("bob", cellar, answerOf(2, attic, cellar))
 		h.add("ann")
 		h.add("bob")
-		if got := group(h.named())[0].Members[1].Address; got != cellar.String() {
+		if got := group(h.named(), nil)[0].Members[1].Address; got != cellar.String() {
 			h.t.Errorf("got %s", got)
 		}
 	})

@@ -16,19 +16,30 @@ const ListenTime = 1500 * time.Millisecond
 // watchInterval gathers a burst of changes into one listing.
 const watchInterval = 100 * time.Millisecond
 
+// maxHeldBack is how many intervals a change waits for a new member's answer,
+// without which its room would first be shown as compatible.
+const maxHeldBack = 3
+
 // Watch calls show at least once, and again on each change until the context ends.
 func (s *Search) Watch(ctx context.Context, show func([]Room) error) error {
 	var shown []Room
+	heldBack := 0
 	for start := time.Now(); pause(ctx, watchInterval); {
-		rooms := s.Rooms()
+		members := s.members()
+		awaited := s.survey.awaits(members)
+		rooms := group(members, s.survey.Sightings())
 		tooEarly := shown == nil && len(rooms) == 0 && time.Since(start) < ListenTime
 		if tooEarly || reflect.DeepEqual(rooms, shown) {
+			continue
+		}
+		if awaited && heldBack < maxHeldBack {
+			heldBack++
 			continue
 		}
 		if err := show(rooms); err != nil {
 			return err
 		}
-		shown = rooms
+		shown, heldBack = rooms, 0
 	}
 	if shown == nil {
 		return show(s.Rooms())

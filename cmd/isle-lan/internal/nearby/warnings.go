@@ -1,0 +1,49 @@
+package nearby
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/cli"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// maxWarnings keeps a flood of rooms from burying the listing.
+const maxWarnings = 6
+
+// Warnings says what to do about rooms that are split or have another fingerprint.
+func Warnings(rooms []Room) (lines []string) {
+	type game struct {
+		name        protocol.RoomName
+		fingerprint Fingerprint
+	}
+	partsOfGame, partsOfName := map[game]int{}, map[protocol.RoomName]int{}
+	for _, r := range rooms {
+		if r.Split {
+			partsOfGame[game{r.Name, r.Fingerprint}]++
+			partsOfName[r.Name]++
+		}
+	}
+	warn := func(format string, args ...any) {
+		if line := cli.Printable(fmt.Sprintf(format, args...)); len(lines) < maxWarnings && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	for _, r := range rooms {
+		alike := partsOfGame[game{r.Name, r.Fingerprint}]
+		if alike > 1 {
+			warn(`room "%s" is split: its %d hosts cannot reach each other; put their machines on one network, `+
+				`or run "isle-lan doctor" on each; the parts then merge by themselves`, r.Name, alike)
+		}
+		switch {
+		case r.Fingerprint == 0:
+		case partsOfName[r.Name] > alike:
+			warn(`room "%s" is split between games or builds: one part has fingerprint %v, and isle-lan has none; `+
+				`run the same one everywhere, or give each its own room name`, r.Name, r.Fingerprint)
+		default:
+			warn(`room "%s" needs another game or build: it has fingerprint %v, and isle-lan has none; `+
+				`join it with that program, or pick another room name`, r.Name, r.Fingerprint)
+		}
+	}
+	return lines
+}
