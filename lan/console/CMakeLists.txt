@@ -6,27 +6,59 @@ add_library(isle_lan STATIC
   src/discovery.c
   src/dns_parse.c
   src/dns_write.c
+  src/game_message.c
   src/game_receive.c
   src/game_send.c
   src/isle_lan.c
   src/link.c
-  src/link_receive.c
-  src/link_send.c
+  src/link_packets.c
+  src/link_patience.c
+  src/link_read.c
+  src/link_roundtrip.c
+  src/link_statein.c
+  src/link_stateout.c
+  src/link_streamin.c
+  src/link_streamout.c
+  src/link_write.c
+  src/mesh.c
+  src/mesh_address.c
+  src/mesh_dial.c
+  src/mesh_dialtable.c
+  src/mesh_end.c
+  src/mesh_flush.c
+  src/mesh_handshake.c
+  src/mesh_path.c
+  src/mesh_peer.c
+  src/mesh_receive.c
+  src/mesh_refusal.c
+  src/mesh_report.c
+  src/mesh_seed.c
+  src/mesh_transmit.c
   src/pool.c
   src/protocol.c
   src/room.c
-  src/room_dial.c
+  src/room_arrive.c
+  src/room_contact.c
+  src/room_doubt.c
+  src/room_election.c
   src/room_follow.c
+  src/room_hear.c
   src/room_host.c
   src/room_leave.c
-  src/room_path.c
-  src/room_peers.c
+  src/room_members.c
+  src/room_merge.c
+  src/room_player.c
+  src/room_receive.c
   src/room_review.c
+  src/room_roster.c
+  src/room_seats.c
   src/room_send.c
-  src/room_signal.c
-  src/room_stream.c
+  src/room_stand.c
   src/sockets.c
+  src/wire.c
+  src/wire_bodies.c
   src/wire_control.c
+  src/wire_frames.c
   src/wire_packet.c
   src/wire_signal.c
 )

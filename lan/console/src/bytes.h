@@ -12,6 +12,8 @@ typedef struct {
 	size_t size;
 } isl_bytes;
 
+#define ISL_NO_BYTES ((isl_bytes){NULL, 0})
+
 /* Past its end a reader gives zeros and sets `bad`, so callers check once. */
 typedef struct {
 	const uint8_t *at;

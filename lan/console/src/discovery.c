@@ -48,10 +48,7 @@ static void browse(isl_discovery *d, const isl_room *room, int medium)
 	uint8_t buffer[ISL_DNS_MAX_PACKET];
 	isl_writer w = isl_write(buffer, sizeof buffer);
 	isl_id known[ISL_MAX_MEMBERS] = {room->id};
-	size_t count = 1;
-	for (size_t i = 0; i < room->slots && count < ISL_MAX_MEMBERS; i++)
-		if (room->peers[i].linked)
-			known[count++] = room->peers[i].id;
+	size_t count = 1 + isl_room_list_linked(room, known + 1, ISL_MAX_MEMBERS - 1);
 	isl_dns_put_browse(&w, id_of(medium), known, count);
 	send_by(d, medium, &w);
 }
@@ -67,7 +64,7 @@ static void on_query(isl_discovery *d, const isl_room *room, isl_address from, c
 		uint8_t buffer[ISL_DNS_MAX_PACKET];
 		isl_writer w = isl_write(buffer, sizeof buffer);
 		isl_dns_put_response(&w, query->id, &d->self, query->asks_services, query);
-		if (!w.full && isl_allow(&d->replies, room->now))
+		if (!w.full && isl_spend_reply(&d->replies, isl_room_now(room)))
 			d->send(d->user, from, isl_written(&w));
 		return;
 	}
@@ -76,7 +73,7 @@ static void on_query(isl_discovery *d, const isl_room *room, isl_address from, c
 	medium->services_asked = medium->services_asked || query->asks_services;
 	if (!medium->answer_at) {
 		isl_ms delay = LEAST_ANSWER_DELAY + (isl_ms)(room->io.random() % ANSWER_JITTER);
-		medium->answer_at = isl_max(room->now + delay, medium->answered_at + (broadcast ? BROADCAST_PACE : MULTICAST_PACE));
+		medium->answer_at = isl_max(isl_room_now(room) + delay, medium->answered_at + (broadcast ? BROADCAST_PACE : MULTICAST_PACE));
 	}
 }
 
@@ -85,12 +82,12 @@ static void on_response(isl_room *room, isl_address from, const isl_dns_packet *
 	if (from.port != ISL_DNS_PORT && response->id != ISL_DNS_BROADCAST_ID && response->id != ISL_DNS_PORTLESS_ID)
 		return;
 	for (const isl_advert *advert = response->adverts; advert < response->adverts + response->advert_count; advert++) {
-		if (advert->id == room->id || strcmp(advert->room.text, room->name.text) != 0)
+		if (advert->id == room->id || !isl_same_room(&advert->room, &room->name))
 			continue;
 		if (advert->goodbye)
-			isl_room_goodbye(room, advert->id);
+			isl_room_withdrawn(room, advert->id);
 		else
-			isl_room_advertised(room, advert->id, (isl_address){from.ip, advert->address.port}, advert->max_members);
+			isl_room_discovered(room, (isl_sighting){advert->id, {from.ip, advert->address.port}, advert->max_members});
 	}
 }
 
@@ -122,30 +119,32 @@ void isl_discovery_finish(isl_discovery *discovery)
 
 static void advertise(isl_discovery *d, const isl_room *room, uint16_t port)
 {
-	isl_advert self = {room->id, {d->network.ip, port}, room->name, room->roster.max_members, room->player, false};
+	isl_ms now = isl_room_now(room);
+	isl_advert self = {room->id, {d->network.ip, port}, room->name, isl_room_max_members(room), room->own.player, false};
 	bool changed = self.id != d->self.id || self.max_members != d->self.max_members || port != d->self.address.port ||
 	               memcmp(&self.player, &d->self.player, sizeof self.player) != 0;
-	if (changed && (!d->self.id || room->now - d->announced_at >= ANNOUNCE_PACE)) {
+	if (changed && (!d->self.id || now - d->announced_at >= ANNOUNCE_PACE)) {
 		d->self = self;
-		announce(d, room->now);
-		d->media[ISL_MULTICAST].answer_at = room->now + MULTICAST_PACE;
+		announce(d, now);
+		d->media[ISL_MULTICAST].answer_at = now + MULTICAST_PACE;
 	}
 	for (int medium = 0; medium < ISL_MEDIA; medium++)
-		if (d->media[medium].answer_at && room->now >= d->media[medium].answer_at)
-			send_records(d, medium, room->now);
+		if (d->media[medium].answer_at && now >= d->media[medium].answer_at)
+			send_records(d, medium, now);
 }
 
 static void search(isl_discovery *d, const isl_room *room)
 {
+	isl_ms now = isl_room_now(room);
 	if (d->browses == 0)
-		d->burst_until = room->now + BURST;
-	if (room->now >= d->next_browse) {
-		d->next_browse = room->now + (d->browses++ ? BROWSE_GAP : FIRST_BROWSE_GAP) + (isl_ms)(room->io.random() % BROWSE_JITTER);
+		d->burst_until = now + BURST;
+	if (now >= d->next_browse) {
+		d->next_browse = now + (d->browses++ ? BROWSE_GAP : FIRST_BROWSE_GAP) + (isl_ms)(room->io.random() % BROWSE_JITTER);
 		browse(d, room, ISL_MULTICAST);
-	} else if (room->now < d->next_burst || room->now >= d->burst_until || room->seated) {
+	} else if (now < d->next_burst || now >= d->burst_until || isl_room_seated(room)) {
 		return;
 	}
-	d->next_burst = room->now + BURST_PACE;
+	d->next_burst = now + BURST_PACE;
 	browse(d, room, ISL_BROADCAST);
 }
 
@@ -156,7 +155,7 @@ void isl_discovery_tick(isl_discovery *discovery, const isl_room *room, uint16_t
 			isl_discovery_finish(discovery);
 		advertise(discovery, room, port);
 		search(discovery, room);
-	} else if (discovery->self.id && (!discovery->self.goodbye || room->now - discovery->announced_at >= GOODBYE_PACE)) {
-		say_goodbye(discovery, room->now);
+	} else if (discovery->self.id && (!discovery->self.goodbye || isl_room_now(room) - discovery->announced_at >= GOODBYE_PACE)) {
+		say_goodbye(discovery, isl_room_now(room));
 	}
 }

@@ -60,10 +60,14 @@ typedef struct {
 	isl_letter echo_memory[ISL_ECHO_BYTES / sizeof(isl_letter)];
 } isl_game;
 
-/* game_send.c */
+static inline isl_bytes isl_game_body(isl_bytes message) { return isl_span(message.data + ISL_GAME_HEADER, message.size - ISL_GAME_HEADER); }
+
+/* game_message.c */
 bool isl_game_passes(isl_bytes message);
 /* Copies up to 7 characters, with ? for each that the game cannot show. */
 void isl_game_copy_name(char *out, isl_bytes name);
+
+/* game_send.c */
 /* `scratch` holds ISL_MAX_MESSAGE bytes. */
 isle_lan_result isl_game_send(isl_game *game, isl_room *room, isl_bytes message, uint8_t *scratch);
 

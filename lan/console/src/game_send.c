@@ -5,28 +5,6 @@
 #define TO_EVERYONE 0xFFFFFFFEU
 #define TO_HOST 0xFFFFFFFFU
 
-static isl_bytes body_of(isl_bytes message) { return isl_span(message.data + ISL_GAME_HEADER, message.size - ISL_GAME_HEADER); }
-
-bool isl_game_passes(isl_bytes message)
-{
-	if (message.size < ISL_GAME_HEADER)
-		return false;
-	uint8_t type = message.data[0];
-	if (type == ISL_GAME_STATE)
-		return isl_check_state(body_of(message)) == ISL_VALID;
-	return type != ISL_GAME_LEAVE && type != ISL_GAME_HOST_ASSIGN && type != ISL_GAME_ASSIGN_ID;
-}
-
-void isl_game_copy_name(char *out, isl_bytes name)
-{
-	isl_reader r = isl_read(name);
-	for (int i = 0; i < ISL_TAIL_NAME; i++) {
-		out[i] = (char)isl_next_ascii(&r);
-		if (!out[i])
-			return;
-	}
-}
-
 static void send_state(isl_room *room, isl_bytes body)
 {
 	isl_player player = {.actor = body.data[0]};
@@ -40,7 +18,7 @@ static isle_lan_result send_to_others(isl_game *game, isl_room *room, isl_id tar
 {
 	bool to_all = target == TO_OTHERS || target == TO_EVERYONE;
 	if (to_all && message.data[0] == ISL_GAME_STATE) {
-		send_state(room, body_of(message));
+		send_state(room, isl_game_body(message));
 		return ISLE_LAN_OK;
 	}
 	if (target == TO_HOST)

@@ -51,7 +51,8 @@ static isl_ms read_clock(isle_lan *lan)
 {
 	isl_ms reading = isl_os_now();
 	lan->clock_offset = isl_max(lan->clock_offset, lan->now - reading);
-	lan->now = lan->room.now = reading + lan->clock_offset;
+	lan->now = reading + lan->clock_offset;
+	isl_room_set_time(&lan->room, lan->now);
 	return lan->now;
 }
 
@@ -85,7 +86,6 @@ isle_lan_result isle_lan_open(isle_lan **lan, const isle_lan_config *config)
 	self->capacity = config->capacity ? config->capacity : DEFAULT_CAPACITY;
 	self->now = self->polled_at = ISL_TIMEOUT; /* so that time 0 is long ago */
 	self->clock_offset = self->now - isl_os_now();
-	self->room.peers = (void *)(self + 1); /* none yet, but even adding 0 to NULL is undefined */
 	self->discovery.send = send_discovery;
 	self->discovery.user = self;
 	isl_game_init(&self->game);
@@ -118,7 +118,7 @@ static void check_stay(isle_lan *lan)
 	if (!lan->staying || isl_room_active(&lan->room))
 		return;
 	lan->staying = false;
-	lan->error = lan->room.error;
+	lan->error = lan->room.farewell.cause;
 	isl_game_lose_seat(&lan->game);
 	lan->wanted = lan->game.status == ISLE_LAN_ALONE || lan->error == ISLE_LAN_OVERFLOW;
 	lan->next_join = lan->error == ISLE_LAN_OVERFLOW ? lan->now : lan->now + REJOIN_PACE;
@@ -213,10 +213,10 @@ size_t isle_lan_poll(isle_lan *lan, isle_lan_receiver receiver, void *user)
 	if (isl_sockets_check(&lan->sockets, now, now - lan->polled_at >= ISL_TIMEOUT))
 		isl_discovery_restart(&lan->discovery, lan->sockets.network);
 	lan->polled_at = now;
-	if (lan->wanted && lan->room.phase == ISL_ENDED && !lan->staying && now >= lan->next_join && !lan->game.seat_lost)
+	if (lan->wanted && isl_room_stage(&lan->room) == ISL_ENDED && !lan->staying && now >= lan->next_join && !lan->game.seat_lost)
 		begin_stay(lan);
 
-	isl_room_advance(&lan->room, now);
+	isl_room_begin(&lan->room, now);
 	read_sockets(lan, &delivery);
 	isl_room_tick(&lan->room);
 	isl_room_flush(&lan->room); /* acks do not wait for the game */
@@ -245,12 +245,12 @@ isle_lan_status isle_lan_get_status(const isle_lan *lan)
 		return lan->game.status;
 	if (lan->wanted)
 		return ISLE_LAN_JOINING;
-	return lan->room.phase == ISL_LEAVING ? ISLE_LAN_LEAVING : ISLE_LAN_OUT;
+	return isl_room_stage(&lan->room) == ISL_LEAVING ? ISLE_LAN_LEAVING : ISLE_LAN_OUT;
 }
 
 isle_lan_result isle_lan_get_error(const isle_lan *lan)
 {
 	if (lan->game.status == ISLE_LAN_SEATED)
 		return ISLE_LAN_OK;
-	return lan->error == ISLE_LAN_OK && lan->room.unfinished ? ISLE_LAN_UNFINISHED : lan->error;
+	return lan->error == ISLE_LAN_OK && lan->room.farewell.unconfirmed ? ISLE_LAN_UNFINISHED : lan->error;
 }

@@ -8,7 +8,8 @@ typedef struct {
 	isl_ms paid_until;
 } isl_limiter;
 
-static inline bool isl_allow(isl_limiter *limiter, isl_ms now)
+/* Counts one reply, or returns false if it must not be sent. */
+static inline bool isl_spend_reply(isl_limiter *limiter, isl_ms now)
 {
 	const isl_ms cost = 5;
 	const isl_ms burst = 64;

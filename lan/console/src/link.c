@@ -1,40 +1,46 @@
-#include "link.h"
+/* A link's life, and what its owner may ask of it. */
+#include "link_parts.h"
 
-enum { HANDSHAKE_TIMEOUT = 2000 };
-
-void isl_link_open(isl_link *link, isl_ms now, isl_key own_key, const isl_signal *hello, isl_pool *outgoing, isl_pool *incoming)
+void isl_link_open(isl_link *link, isl_ms now, const isl_link_config *config)
 {
 	memset(link, 0, sizeof *link);
-	link->outgoing = outgoing;
-	link->incoming = incoming;
-	link->own_key = own_key;
-	link->their_key = hello->key;
-	link->opened_at = link->sent_at = link->asked_at = now;
-	link->window = hello->window < ISL_WINDOW ? hello->window : ISL_WINDOW;
-	link->next_packet = link->oldest_segment = link->next_segment = isl_first_number(hello->key);
-	link->largest_acked = link->next_packet - 1;
-	link->expected = isl_first_number(own_key);
-	link->largest = link->expected - 1;
-	link->ping_due = true;
+	link->config = *config;
+	link->sent_at = link->sent.asked_at = now;
+	link->sent.next = isl_first_number(config->remote);
+	link->sent.largest_acked = link->sent.next - 1;
+	link->received.largest = isl_first_number(config->local) - 1;
+	isl_open_send_stream(&link->out, config);
+	link->in.pool = config->incoming;
+	link->in.next = isl_first_number(config->local);
 }
 
 void isl_link_release(isl_link *link)
 {
-	for (; link->oldest_segment != link->next_segment; link->oldest_segment++) {
-		isl_segment *segment = &link->segments[link->oldest_segment % ISL_WINDOW];
-		if (segment->type != ISL_FRAME_PART)
-			isl_chain_release(link->outgoing, &segment->entry);
-	}
-	for (; link->queue_first != link->queue_end; link->queue_first++)
-		isl_chain_release(link->outgoing, &link->queue[link->queue_first % ISL_QUEUE]);
-	for (int i = 0; i < ISL_WINDOW; i++)
-		isl_chain_release(link->incoming, &link->held[i]);
-	isl_chain_release(link->incoming, &link->partial);
+	isl_release_send_stream(&link->out);
+	isl_release_receive_stream(&link->in);
 }
 
-bool isl_link_timed_out(const isl_link *link, isl_ms now)
+void isl_link_queue(isl_link *link, isl_chain entry)
 {
-	if (!link->heard_at)
-		return now - link->opened_at >= HANDSHAKE_TIMEOUT;
-	return now - link->heard_at >= ISL_TIMEOUT || isl_link_overdue(link, now) >= ISL_TIMEOUT;
+	if (!link->failed)
+		link->failed = entry == 0 || !isl_add_entry(&link->out, entry);
+}
+
+void isl_link_tick(isl_link *link, isl_ms now)
+{
+	isl_mark_resends(&link->out, link, now);
+	isl_mark_repair(link, now);
+	if (now >= isl_ping_at(link))
+		isl_link_ping(link);
+}
+
+void isl_link_resend_all(isl_link *link) { isl_mark_all_resends(&link->out); }
+
+bool isl_link_has_space(const isl_link *link) { return isl_queued(&link->out) < ISL_QUEUE - ISL_QUEUE_RESERVE; }
+
+isl_ms isl_link_stuck_for(const isl_link *link, isl_ms now) { return isl_in_flight(&link->out) ? now - link->out.moved_at : 0; }
+
+isl_ms isl_link_expires_at(const isl_link *link)
+{
+	return (isl_link_waiting(link) ? isl_min(link->heard_at, link->sent.waiting_since) : link->heard_at) + ISL_TIMEOUT;
 }

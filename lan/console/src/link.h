@@ -1,4 +1,5 @@
-/* The ack layer between two members. No I/O and no clock.
+/* The ack layer between two members: one reliable stream each way, and newest-only states beside it. No I/O and no clock.
+ * A link reads and writes frames, and its owner the packets around them. States and entries are bytes to it.
  * Packet and segment numbers are kept at 32 bits, and cut to size on the wire. */
 #ifndef ISL_LINK_H
 #define ISL_LINK_H
@@ -8,20 +9,46 @@
 
 /* Powers of two, so that an index survives its counter's wrap. */
 enum {
-	ISL_WINDOW = 32,   /* segments; one bit each in isl_sent_packet */
-	ISL_QUEUE = 256,   /* entries that wait for the window */
-	ISL_HISTORY = 64,  /* packets that asked for an ack, by number */
+	ISL_WINDOW = 32,       /* segments; one bit each in isl_sent_packet */
+	ISL_QUEUE = 256,       /* entries that wait for the window */
+	ISL_MAX_AWAITED = 64,  /* packets that asked for an ack, by number */
 	ISL_QUEUE_RESERVE = 32 /* of ISL_QUEUE, for controls */
 };
 
-/* For how long after a lost packet states are repaired. */
-enum { ISL_LOSSY_TIME = 20000 };
+/* What the handshake settled. */
+typedef struct {
+	isl_key local, remote;  /* the keys of what this end receives, and of what it sends */
+	uint16_t remote_window; /* how many segments the other end holds out of order */
+	uint16_t budget;        /* the space for frames in one packet: ISL_MAX_FRAMES, less whatever the owner adds to each */
+	isl_pool *outgoing, *incoming;
+} isl_link_config;
+
+/* In eighths of a millisecond. Both are 0 before the first ack. */
+typedef struct {
+	isl_ms smoothed8, spread8;
+} isl_round_trip;
+
+/* What a packet carried. */
+typedef struct {
+	uint32_t segments; /* bit i is segment first_segment + i */
+	uint16_t first_segment, number, sent_at;
+	bool awaited; /* it asked for an ack, which has not come */
+	bool has_state;
+} isl_sent_packet;
+
+/* Numbers outgoing packets and matches acks to them. A packet is never sent twice, so every ack gives a true round trip. */
+typedef struct {
+	uint32_t next, largest_acked;
+	uint32_t last_asking; /* the last packet that asked for an ack */
+	isl_ms asked_at;      /* when that left */
+	isl_ms waiting_since; /* for an ack; 0 while none is awaited */
+	isl_sent_packet awaited[ISL_MAX_AWAITED];
+} isl_sent_packets;
 
 typedef struct {
-	uint32_t sequence, clock;
-	uint8_t size; /* 0 if there is none */
-	uint8_t body[ISL_STATE_SIZE + ISL_MAX_EXTRA];
-} isl_state;
+	uint32_t largest;
+	uint64_t missing; /* bit i: the packet i + 1 before the largest */
+} isl_received_packets;
 
 typedef struct {
 	uint32_t packet; /* of its last sending */
@@ -30,89 +57,130 @@ typedef struct {
 	uint16_t offset, size;
 	uint8_t type;
 	bool acked, due;
-} isl_segment;
+} isl_sent_segment;
 
+/* Cuts entries into segments and keeps each until it is acknowledged. */
 typedef struct {
-	uint32_t segments; /* bit i is segment first_segment + i */
-	uint16_t first_segment, number, sent_at;
-	bool asks, has_state;
-} isl_sent_packet;
-
-typedef struct {
-	isl_pool *outgoing, *incoming;
-	isl_key own_key, their_key;
-	isl_ms opened_at, heard_at; /* heard_at is 0 until the first packet */
-	isl_ms lossy_until;
-	bool failed; /* its stream cannot go on: end it as broken */
-
-	/* Packets out. */
-	uint32_t next_packet, largest_acked;
-	uint32_t last_asking;
-	isl_ms sent_at, asked_at, waiting_since;
-	isl_ms smoothed8, variation8; /* the round trip, in eighths of a millisecond */
-	bool ping_due;
-	isl_sent_packet history[ISL_HISTORY];
-
-	/* Packets in. */
-	uint32_t largest;
-	uint64_t missing;
-	bool ack_due;
-
-	/* The stream out. */
+	isl_pool *pool;
 	isl_chain queue[ISL_QUEUE];
 	uint32_t queue_first, queue_end;
-	uint16_t queue_offset;
-	isl_segment segments[ISL_WINDOW];
-	uint32_t oldest_segment, next_segment, window;
-	isl_ms progress_at, resent_at;
-	unsigned resends; /* since the last progress */
+	uint16_t queue_offset; /* how much of the first entry has been cut off */
+	uint16_t largest_segment;
+	isl_sent_segment segments[ISL_WINDOW];
+	uint32_t base, next; /* the segments from base to before next are in flight */
+	uint32_t window;
+	isl_ms moved_at;  /* when base last advanced, or nothing was in flight */
+	isl_ms resent_at; /* when a segment was last resent for lack of any ack */
+	unsigned tries;   /* such resends since the stream moved */
+} isl_send_stream;
 
-	/* The stream in. */
-	isl_chain held[ISL_WINDOW], partial;
-	uint32_t expected;
+/* Puts segments in order and joins them into entries. */
+typedef struct {
+	isl_pool *pool;
+	uint32_t next;
+	isl_chain held[ISL_WINDOW]; /* the segments from `next` on, each tagged with its frame's type */
+	isl_chain partial;          /* the entry so far */
+} isl_receive_stream;
 
-	/* States. */
-	bool state_due, state_unacked, state_seen;
-	uint32_t state_packet; /* the first that carried the newest */
-	isl_ms state_sent_at;
+/* Holds the one state that is worth sending: the newest. */
+typedef struct {
+	isl_state newest;
+	bool due;
+	bool awaited;    /* sent with a request for an ack, which has not come */
+	uint32_t packet; /* the first that asked for it */
+	isl_ms sent_at;
 	unsigned repairs;
-	uint32_t seen_sequence, seen_clock, seen_packet;
+} isl_state_sender;
+
+/* The newest state that has come, and the packet that carried it. */
+typedef struct {
+	bool has_state;
+	uint32_t sequence, clock, packet;
+} isl_state_receiver;
+
+/* The packet between isl_link_accept and the end of isl_link_next. */
+typedef struct {
+	isl_reader unread;
+	uint32_t number;
+	bool wants_ack;
+	bool in_stream; /* the last frame was a segment, which may have completed entries */
+	bool dropped;   /* a segment found no memory, so the packet must count as lost */
+} isl_packet_reading;
+
+typedef struct {
+	isl_link_config config;
+	isl_round_trip trip;
+
+	isl_sent_packets sent;
+	isl_received_packets received;
+	isl_send_stream out;
+	isl_receive_stream in;
+	isl_state_sender state_out;
+	isl_state_receiver state_in;
+	isl_packet_reading reading;
+
+	isl_ms heard_at;    /* when a packet last came; 0 before the first */
+	isl_ms sent_at;     /* when isl_link_poll last gave one */
+	isl_ms lossy_until; /* a packet was lost lately, in either direction */
+	bool ack_owed, ping_owed;
+	bool failed; /* a stream cannot go on, so the link must end as broken */
 } isl_link;
 
-void isl_link_open(isl_link *link, isl_ms now, isl_key own_key, const isl_signal *hello, isl_pool *outgoing, isl_pool *incoming);
+/* A packet to send, without its header. Its frames lie in the caller's buffer, and are empty if there is no packet. */
+typedef struct {
+	uint32_t number;
+	isl_bytes frames;
+} isl_packet;
+
+typedef enum {
+	ISL_READ_END,      /* the packet has no more */
+	ISL_READ_DELIVERY, /* a whole entry, a state that is the newest, or a frame that the link does not handle itself */
+	ISL_READ_VIOLATION /* a stream cannot go on, so the link must end as broken */
+} isl_read_result;
+
+/* link.c */
+void isl_link_open(isl_link *link, isl_ms now, const isl_link_config *config);
+/* Gives back the memory of a link that has ended. */
 void isl_link_release(isl_link *link);
-bool isl_link_timed_out(const isl_link *link, isl_ms now);
-/* For how long an ack has been awaited. */
-static inline isl_ms isl_link_overdue(const isl_link *link, isl_ms now) { return link->waiting_since ? now - link->waiting_since : 0; }
-
-/* Sending: link_send.c. */
-
-/* Takes a hold on an entry, whose tag is its last frame's type. Without room for it the link fails. */
+/* Takes a hold on an entry, whose tag is its last frame's type. With entry 0, or a full queue, the link fails. */
 void isl_link_queue(isl_link *link, isl_chain entry);
-bool isl_link_has_room(const isl_link *link);
-/* For how long the stream has not moved although it has data. */
-isl_ms isl_link_stuck(const isl_link *link, isl_ms now);
-void isl_link_new_state(isl_link *link);
 /* Decides what to resend. Call it after reading, so that no ack is overlooked. */
 void isl_link_tick(isl_link *link, isl_ms now);
+/* Makes every segment in flight due again. */
 void isl_link_resend_all(isl_link *link);
-/* The next packet of what is due, or nothing. The buffer holds ISL_MAX_DATAGRAM bytes. */
-isl_bytes isl_link_write(isl_link *link, isl_ms now, const isl_state *state, uint8_t *buffer);
-/* A packet of one frame that is never resent. */
-isl_bytes isl_link_wrap(isl_link *link, const isl_frame *frame, uint8_t *buffer);
-void isl_link_on_ack(isl_link *link, isl_ms now, const isl_frame *ack);
+/* Whether the queue takes another message. Controls have a reserve beyond that. */
+bool isl_link_has_space(const isl_link *link);
+/* For how long the stream has not moved although it has data. */
+isl_ms isl_link_stuck_for(const isl_link *link, isl_ms now);
+/* When the other end will have been silent, or deaf, for too long. */
+isl_ms isl_link_expires_at(const isl_link *link);
 
-/* Receiving: link_receive.c. */
+static inline void isl_link_ping(isl_link *link) { link->ping_owed = true; }
+static inline bool isl_link_heard(const isl_link *link) { return link->heard_at != 0; }
+static inline bool isl_link_waiting(const isl_link *link) { return link->sent.waiting_since != 0; }
+/* For how long an ack has been awaited. */
+static inline isl_ms isl_link_unanswered(const isl_link *link, isl_ms now) { return isl_link_waiting(link) ? now - link->sent.waiting_since : 0; }
+static inline uint32_t isl_link_next_number(const isl_link *link) { return link->sent.next; }
+/* Whether the packet with this number, or a later one, has been acknowledged. */
+static inline bool isl_link_answered_since(const isl_link *link, uint32_t number) { return !isl_after(number, link->sent.largest_acked); }
 
-/* Completes a packet's number, and says whether the packet is new. */
-bool isl_link_admits(const isl_link *link, uint32_t *number);
-/* Notes that a packet has arrived, and will be acknowledged. */
-void isl_link_accept(isl_link *link, isl_ms now, uint32_t number, bool asks);
-/* False if there is no room to hold it. Its packet must then go unacknowledged. */
-bool isl_link_on_segment(isl_link *link, const isl_frame *frame);
-/* Copies the next whole entry to `buffer`, and returns its last frame's type, or 0. */
-uint8_t isl_link_next_entry(isl_link *link, size_t limit, uint8_t *buffer, isl_bytes *entry);
-/* Completes a state frame, or refuses it. */
-bool isl_link_on_state(isl_link *link, uint32_t packet, isl_frame *frame);
+/* link_stateout.c */
+/* Replaces the state to send. Its body must stay as it is until the next offer. */
+void isl_link_offer_state(isl_link *link, isl_state state);
+
+/* link_read.c */
+/* Takes a packet's checked frames, for isl_link_next. It refuses a packet that was seen before or is far out of sequence. */
+bool isl_link_accept(isl_link *link, isl_ms now, uint32_t number, isl_reader frames);
+/* Reads on in the accepted packet until it has something to deliver. Call it until it has nothing, or the link has ended.
+ * An entry is joined in `space`, whose capacity is the most that is allowed, and is delivered as its last frame. */
+isl_read_result isl_link_next(isl_link *link, isl_writer space, isl_frame *delivery);
+
+/* link_write.c: each buffer holds ISL_MAX_DATAGRAM bytes. */
+/* The next packet that is due, if there is one. */
+isl_packet isl_link_poll(isl_link *link, isl_ms now, uint8_t *buffer);
+/* A packet that tells the other end that the link has ended. */
+isl_packet isl_link_close(isl_link *link, uint8_t *buffer, isl_reason why);
+/* A packet that carries another link's datagram, if that fits. */
+isl_packet isl_link_detour(isl_link *link, uint8_t *buffer, uint8_t type, isl_id member, isl_bytes datagram);
 
 #endif

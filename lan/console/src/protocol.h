@@ -32,6 +32,8 @@ typedef struct {
 	uint16_t port;
 } isl_address;
 
+#define ISL_NO_ADDRESS ((isl_address){0, 0})
+
 typedef enum {
 	ISL_VALID,
 	ISL_BAD_LENGTH,
@@ -59,6 +61,7 @@ typedef struct {
 static inline bool isl_valid_id(isl_id id) { return id != 0 && id < 0xFFFFFFFEU; }
 static inline bool isl_is_loopback(uint32_t ip) { return ip >> 24 == 127; }
 static inline bool isl_same_address(isl_address a, isl_address b) { return a.ip == b.ip && a.port == b.port; }
+static inline bool isl_same_room(const isl_room_name *a, const isl_room_name *b) { return strcmp(a->text, b->text) == 0; }
 static inline isl_ms isl_min(isl_ms a, isl_ms b) { return a < b ? a : b; }
 static inline isl_ms isl_max(isl_ms a, isl_ms b) { return a > b ? a : b; }
 static inline uint8_t isl_lower(uint8_t c) { return c >= 'A' && c <= 'Z' ? (uint8_t)(c + 'a' - 'A') : c; }

@@ -1,134 +1,131 @@
-/* A member that is not host: whom it chooses, and when it takes over or founds the room. */
-#include "room_parts.h"
+/* A member that is not host keeps its seat, or looks for one. That may make it host. */
+#include "room_election.h"
 
-/* Returns whether that changed the choice, which calls for another look. */
-static bool turn_to(isl_room *room, isl_id choice)
+#include "room_timers.h"
+
+/* A new choice may have sent its roster already, and that may name another. */
+static isl_step turn_to(isl_election *e, isl_id choice)
 {
-	bool changed = room->choice != choice;
-	isl_choose(room, choice);
-	return changed;
+	isl_step step = choice == e->choice ? ISL_SETTLED : ISL_LOOK_AGAIN;
+	isl_choose(e, choice);
+	return step;
 }
 
-static void take_roster(isl_room *room, isl_contact *from)
+/* Adopts a roster that has this member. Its line counts even if its sender is a guest that hands the room over. */
+static void take_roster(isl_election *e, isl_contact *from)
 {
-	room->roster = from->roster;
-	room->line_size = isl_line_of(&room->roster, room->line);
-	room->waiting_since = room->now;
-	from->roster_taken = true;
-	if (!room->present_since)
-		room->present_since = room->now;
+	bool is_news = !from->standing.roster_taken;
+	bool seats_us_again = isl_claims(from) && !e->seated;
+	if (!is_news && !seats_us_again)
+		return;
+	from->standing.roster_taken = true;
+	e->roster = from->standing.roster;
+	isl_want_roster(e);
+	e->line_size = isl_succession(&e->roster, e->line);
+	e->patient_since = e->mesh->now;
+	if (!e->present_since)
+		e->present_since = e->mesh->now;
 }
 
-static bool hoped_for(isl_room *room, isl_id id)
+/* Whom to choose while `first` is first in the line, or 0 once it has had its time. */
+static isl_id prospect(const isl_election *e, isl_id first)
 {
-	const isl_peer *peer = isl_want(room, id, (isl_address){0, 0});
-	return peer && peer->last_end != ISL_LEFT && peer->last_end != ISL_TIMED_OUT && room->now - peer->dial_began < HOPE;
+	const isl_contact *c = isl_find_contact(e->contacts, first);
+	if (!c)
+		return e->mesh->now < isl_mesh_hope_until(e->mesh, first) ? first : 0;
+	if (isl_claims(c))
+		return first;
+	if (isl_claims(isl_find_contact(e->contacts, c->standing.choice)))
+		return c->standing.choice;
+	/* It may not have noticed yet that the host is gone. But if each waits for the other, the lower id goes ahead. */
+	bool ours_to_go_ahead = isl_chooses_us(e, c) && e->self < first;
+	return e->mesh->now < e->patient_since + (ours_to_go_ahead ? DEADLOCK_TIME : PATIENCE) ? first : 0;
 }
 
-static bool in_line(const isl_room *room, isl_id id)
+/* Takes over as the first of the line, or waits for the first, or strikes it off. */
+static isl_step follow_line(isl_election *e)
 {
-	for (size_t i = 0; i < room->line_size; i++)
-		if (room->line[i] == id)
+	isl_id first = e->line[0];
+	if (first == e->self) {
+		isl_take_over(e);
+		return ISL_LOOK_AGAIN;
+	}
+	isl_mesh_dial(e->mesh, first, ISL_NO_ADDRESS);
+	isl_id choice = prospect(e, first);
+	if (choice)
+		return turn_to(e, choice);
+	e->line_size--;
+	memmove(e->line, e->line + 1, e->line_size * sizeof *e->line);
+	e->patient_since = e->mesh->now;
+	return ISL_LOOK_AGAIN;
+}
+
+static bool someone_may_know_host(const isl_election *e)
+{
+	EACH_CONTACT(c, e->contacts)
+		if (c->standing.choice || !isl_link_heard(&c->peer->link))
 			return true;
 	return false;
 }
 
-static void take_over(isl_room *room)
+/* Until when to wait for a room that may exist but has not let us in, and what is wrong if it has not by then. */
+typedef struct {
+	isl_ms until;
+	isle_lan_result fault;
+} signs;
+
+static signs signs_of_room(const isl_election *e)
 {
-	isl_roster *roster = &room->roster;
-	uint8_t kept = 0;
-	for (int i = 0; i < roster->count; i++) {
-		isl_id id = roster->seats[i].id;
-		if (id == room->id || (in_line(room, id) && (isl_find_linked(room, id) || hoped_for(room, id))))
-			roster->seats[kept++] = roster->seats[i];
-	}
-	roster->count = kept;
-	isl_become_host(room);
+	signs found = {e->listen_until + (someone_may_know_host(e) ? HOST_WAIT : 0), ISLE_LAN_OK};
+	isl_ms awaited_until = isl_mesh_awaited_until(e->mesh);
+	/* A member that has played goes on in a room of its own. */
+	if (e->mesh->stage != ISL_JOINING)
+		return found;
+	if (e->refusal != ISLE_LAN_OK)
+		found.fault = e->refusal;
+	else if (awaited_until)
+		found = (signs){isl_max(found.until, awaited_until), ISLE_LAN_UNREACHABLE};
+	return found;
 }
 
-/* Whom to choose for the first of the line, or 0 to strike it off. */
-static isl_id choice_for(isl_room *room, isl_id first)
+/* A seeker that has no line to go by asks any host, or waits for one, or fails, or founds the room. */
+static isl_step look_around(isl_election *e)
 {
-	const isl_peer *peer = isl_find_linked(room, first);
-	if (!peer)
-		return hoped_for(room, first) ? first : 0;
-	if (isl_claims(peer))
-		return first;
-	if (isl_claims(isl_find_peer(room, peer->contact.choice)))
-		return peer->contact.choice;
-	isl_ms wait = peer->contact.choice == room->id && first > room->id ? WAIT_MUTUAL : WAIT_FOR_FIRST;
-	return room->now - room->waiting_since < wait ? first : 0;
+	if (isl_claims(isl_find_contact(e->contacts, e->choice)))
+		return ISL_SETTLED;
+	EACH_CONTACT(c, e->contacts)
+		if (isl_claims(c))
+			return turn_to(e, c->id);
+	isl_choose(e, 0);
+	signs room = signs_of_room(e);
+	if (e->mesh->now < room.until)
+		return ISL_SETTLED;
+	if (room.fault != ISLE_LAN_OK) {
+		e->failure = (isl_failure){ISL_LEFT, room.fault};
+		return ISL_SETTLED;
+	}
+	isl_found(e);
+	return ISL_LOOK_AGAIN;
 }
 
-static bool follow_line(isl_room *room)
+isl_step isl_follow(isl_election *e)
 {
-	if (room->line[0] == room->id) {
-		take_over(room);
-		return true;
+	isl_contact *c = isl_find_contact(e->contacts, e->choice);
+	const isl_roster *offered = c && c->standing.said_roster ? &c->standing.roster : NULL;
+	if (offered && offered->max_members > e->capacity) {
+		e->failure = (isl_failure){ISL_ROOM_FULL, ISLE_LAN_ROOM_TOO_LARGE};
+		return ISL_SETTLED;
 	}
-	isl_id choice = choice_for(room, room->line[0]);
-	if (choice)
-		return turn_to(room, choice);
-	memmove(room->line, room->line + 1, --room->line_size * sizeof *room->line);
-	room->waiting_since = room->now;
-	return true;
-}
-
-/* Whether a member with an empty line may found the room now. It may find that joining has failed. */
-static bool may_found(isl_room *room)
-{
-	isl_ms unanswered_since = 0;
-	if (room->now < room->listen_until)
-		return false;
-	EACH_PEER(peer, room) {
-		if (peer->linked && (peer->contact.choice || !peer->link.heard_at) && room->now < room->listen_until + LISTEN_FOR_OTHERS)
-			return false;
-		if (peer->unanswered_since && (!unanswered_since || peer->unanswered_since < unanswered_since))
-			unanswered_since = peer->unanswered_since;
+	if (offered && isl_has_seat(offered, e->self)) {
+		take_roster(e, c);
+		if (isl_claims(c)) {
+			e->seated = true;
+			return ISL_SETTLED;
+		}
 	}
-	if (room->phase != ISL_JOINING || (!room->refusal && !unanswered_since))
-		return true;
-	if (room->refusal || room->now - unanswered_since >= UNREACHABLE)
-		isl_room_leave(room, ISL_LEFT, room->refusal ? room->refusal : ISLE_LAN_UNREACHABLE);
-	return false;
-}
-
-static bool look_for_host(isl_room *room)
-{
-	if (isl_claims(isl_find_peer(room, room->choice)))
-		return false;
-	EACH_PEER(peer, room)
-		if (isl_claims(peer))
-			return turn_to(room, peer->id);
-	isl_choose(room, 0);
-	if (!may_found(room))
-		return false;
-	if (!room->roster.max_members) /* after a stall the limit stands, since smaller members may return */
-		room->roster.max_members = room->capacity;
-	room->roster.count = 1;
-	room->roster.seats[0] = (isl_seat){.id = room->id};
-	room->present_since = room->now;
-	isl_become_host(room);
-	return true;
-}
-
-bool isl_follow(isl_room *room)
-{
-	isl_peer *choice = isl_find_linked(room, room->choice);
-	isl_contact *word = choice && choice->contact.said_roster ? &choice->contact : NULL;
-	if (word && word->roster.max_members > room->capacity) {
-		isl_room_leave(room, ISL_ROOM_FULL, ISLE_LAN_ROOM_TOO_LARGE);
-		return false;
+	if (e->seated) {
+		e->seated = false;
+		e->patient_since = e->mesh->now;
 	}
-	bool has_me = word && isl_find_seat(&word->roster, room->id) >= 0;
-	if (has_me && (!word->roster_taken || (word->claims && !room->seated)))
-		take_roster(room, word);
-	if (has_me && word->claims) {
-		room->seated = true;
-		return false;
-	}
-	if (room->seated)
-		room->waiting_since = room->now;
-	room->seated = false;
-	return room->line_size > 0 ? follow_line(room) : look_for_host(room);
+	return e->line_size > 0 ? follow_line(e) : look_around(e);
 }

@@ -1,74 +1,83 @@
-/* Leaving the room. */
+/* Members that go, and this member's own leaving. */
 #include "room_parts.h"
 
-enum { LAST_WORDS = 3 };
+/* How often a member that cannot wait for acks sends what is unconfirmed. */
+enum { LAST_RESENDS = 3 };
 
-static bool carries_for_me(const isl_room *room, const isl_peer *carrier)
+void isl_forget(isl_room *room, isl_contact *c, isl_reason why)
 {
-	EACH_PEER(peer, room)
-		if (peer->linked && peer->contact.path.via == carrier->id)
-			return true;
-	return false;
-}
-
-static void queue_leave(isl_room *room, isl_peer *peer)
-{
-	if (!peer->contact.leave_sent)
-		isl_queue_control(room, peer, (isl_control){.kind = ISL_LEAVE, .number = room->leave_reason});
-	peer->contact.leave_sent = true;
-}
-
-/* Links on a detour go first, while their carriers still listen. */
-static void end_all_links(isl_room *room, int resends)
-{
-	for (int direct = 0; direct <= 1; direct++) {
-		EACH_PEER(peer, room) {
-			if (!peer->linked || (!direct && !peer->contact.path.via))
-				continue;
-			queue_leave(room, peer);
-			for (int i = 0; i < resends; i++) {
-				isl_link_resend_all(&peer->link);
-				isl_flush_peer(room, peer, ISL_WINDOW + 1); /* an ack and a state may take one */
-			}
-			for (int i = 0; i < LAST_WORDS; i++)
-				isl_send_close(room, peer, ISL_BROKEN);
-			isl_end_link(room, peer, ISL_BROKEN);
-		}
+	c->peer = NULL;
+	if (isl_room_stage(room) == ISL_LEAVING) {
+		room->farewell.unconfirmed = room->farewell.unconfirmed || why != ISL_LEFT;
+		return;
 	}
-	room->phase = ISL_ENDED;
+	if (c->arrived)
+		isl_emit(room, (isl_event){.kind = ISL_EVENT_LEFT, .member = c->id});
+	if (room->named.id == c->id)
+		room->named.id = 0;
+	isl_lose(&room->election, c, why);
 }
 
-void isl_tick_leave(isl_room *room)
+void isl_end_link(isl_room *room, isl_contact *c, isl_reason why)
 {
-	isl_ms elapsed = room->now - room->leaving_since;
-	bool waiting = false;
-	EACH_PEER(peer, room) {
-		if (!peer->linked)
+	isl_mesh_end(&room->mesh, c->peer, why);
+	isl_forget(room, c, why);
+}
+
+static void send_leave(isl_room *room, isl_contact *c)
+{
+	if (!c->leave_sent)
+		isl_tell(&room->mesh, c, (isl_control){.kind = ISL_CONTROL_LEAVE, .number = room->farewell.reason});
+	c->leave_sent = true;
+}
+
+static void abandon(isl_room *room, isl_contact *c, int resends)
+{
+	send_leave(room, c);
+	for (int i = 0; i < resends; i++)
+		isl_mesh_resend_all(&room->mesh, c->peer);
+	isl_mesh_abandon(&room->mesh, c->peer, ISL_BROKEN);
+	isl_forget(room, c, ISL_BROKEN);
+}
+
+/* Links on a detour go first, while their relays still listen. */
+static void end_room(isl_room *room, int resends)
+{
+	EACH_CONTACT(c, &room->contacts)
+		if (c->peer->route.path.via)
+			abandon(room, c, resends);
+	EACH_CONTACT(c, &room->contacts)
+		abandon(room, c, resends);
+	isl_mesh_set_stage(&room->mesh, ISL_ENDED);
+}
+
+void isl_review_leaving(isl_room *room)
+{
+	isl_ms elapsed = isl_room_now(room) - room->farewell.since;
+	EACH_CONTACT(c, &room->contacts) {
+		/* A relay gets its LEAVE last, so that ours can still pass through it. */
+		if (elapsed < LEAVE_TIME / 2 && isl_mesh_relays(&room->mesh, c->peer))
 			continue;
-		bool needed = elapsed < LEAVE_CARRIERS && carries_for_me(room, peer);
-		if (!needed && peer->contact.arrive_sent)
-			queue_leave(room, peer);
-		else if (!needed)
-			isl_close_link(room, peer, ISL_LEFT);
-		waiting = waiting || peer->linked;
+		if (c->greeted)
+			send_leave(room, c);
+		else
+			isl_end_link(room, c, ISL_LEFT);
 	}
-	if (!waiting || elapsed >= LEAVE_TIMEOUT)
-		end_all_links(room, 0);
+	if (!isl_next_contact(&room->contacts, NULL) || elapsed >= LEAVE_TIME)
+		end_room(room, 0);
 }
 
-void isl_room_leave(isl_room *room, isl_reason reason, isle_lan_result error)
+void isl_room_leave(isl_room *room, isl_reason reason, isle_lan_result cause)
 {
 	if (!isl_room_active(room))
 		return;
-	room->phase = ISL_LEAVING;
-	room->leave_reason = reason;
-	room->error = error;
-	room->leaving_since = room->now;
-	isl_tick_leave(room);
+	isl_mesh_set_stage(&room->mesh, ISL_LEAVING);
+	room->farewell = (isl_farewell){.reason = reason, .cause = cause, .since = isl_room_now(room)};
+	isl_review_leaving(room);
 }
 
 void isl_room_abandon(isl_room *room)
 {
-	if (room->phase == ISL_LEAVING)
-		end_all_links(room, LAST_WORDS);
+	if (isl_room_stage(room) == ISL_LEAVING)
+		end_room(room, LAST_RESENDS);
 }

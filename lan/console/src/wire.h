@@ -7,15 +7,18 @@
 
 enum {
 	ISL_MAX_DATAGRAM = 1200,
-	ISL_MAX_OWN_DATAGRAM = 1168,
+	ISL_MAX_OWN_DATAGRAM = 1168, /* leaves space to wrap a datagram for a detour */
 	ISL_MAGIC = 0x4C5349,
 	ISL_PADDED_SIGNAL = 128,
 	ISL_CHALLENGE_SIZE = 15,
 	ISL_PACKET_HEADER = 6,
+	ISL_MAX_FRAMES = ISL_MAX_OWN_DATAGRAM - ISL_PACKET_HEADER, /* in a packet that holds nothing else */
+	ISL_ACK_SPAN = 64,                                         /* packets before its largest that an ACK covers */
 	ISL_MAX_SEGMENT = 1140,
-	ISL_CHANNEL_BYTES = 32,
 	ISL_MAX_CONTROL = 2048,
-	ISL_MAX_ENTRY = ISL_MAX_MESSAGE + 6
+	ISL_MAIL_OVERHEAD = 6,
+	ISL_MAX_ENTRY = ISL_MAX_MESSAGE + ISL_MAIL_OVERHEAD,
+	ISL_MAX_STATE_BODY = ISL_STATE_SIZE + ISL_MAX_EXTRA
 };
 
 /* A token in the low 24 bits, and a first packet number in the next 24. */
@@ -29,7 +32,14 @@ static inline bool isl_valid_key(isl_key key) { return isl_token(key) != 0 && is
 typedef enum { ISL_NO_REASON, ISL_LEFT, ISL_TIMED_OUT, ISL_OVERFLOW, ISL_ROOM_FULL, ISL_BROKEN } isl_reason;
 
 enum { ISL_REFUSE, ISL_HELLO, ISL_PROBE, ISL_INFO, ISL_CHALLENGE, ISL_RESPONSE };
-enum { ISL_OTHER_VERSION = 1, ISL_OTHER_FINGERPRINT };
+enum { ISL_REFUSED_VERSION = 1, ISL_REFUSED_FINGERPRINT };
+
+typedef struct {
+	uint8_t bits[32];
+} isl_channel_set;
+
+static inline void isl_add_channel(isl_channel_set *set, uint8_t channel) { set->bits[channel / 8] |= (uint8_t)(1U << channel % 8); }
+static inline bool isl_has_channel(const isl_channel_set *set, uint8_t channel) { return set->bits[channel / 8] >> channel % 8 & 1; }
 
 typedef struct {
 	uint8_t version, kind;
@@ -46,12 +56,12 @@ typedef struct {
 	isl_id to;
 	bool guest;
 	uint16_t window;
-	uint32_t largest;
-	uint8_t channels[ISL_CHANNEL_BYTES];
+	uint32_t max_message;
+	isl_channel_set channels;
 	/* INFO */
 	isl_id host;
 	uint8_t max_members, total;
-	isl_bytes members; /* for isl_get_listed */
+	isl_bytes members; /* for isl_get_info_member */
 } isl_signal;
 
 /* A member as INFO lists it. */
@@ -59,7 +69,7 @@ typedef struct {
 	isl_id id;
 	isl_player player;
 	isl_address address;
-} isl_listed;
+} isl_info_member;
 
 enum {
 	ISL_FRAME_ACK = 1,
@@ -76,22 +86,29 @@ enum {
 
 typedef struct {
 	uint8_t type;
-	bool asks;
+	bool wants_ack;
 	uint32_t number;  /* ACK's largest, a sequence, a segment number, a reason or a member */
 	uint32_t clock;   /* states */
 	uint64_t missing; /* ACK */
 	isl_bytes data;
 } isl_frame;
 
+/* What starts every datagram on a link. Only that link can say what the bytes after it mean. */
 typedef struct {
 	uint32_t token, number;
-	isl_reader frames; /* for isl_next_frame */
-} isl_packet;
+} isl_header;
 
+/* Writes the frames of one packet. */
 typedef struct {
 	isl_writer w;
-	size_t last_frame; /* its offset, or 0 */
-} isl_packet_writer;
+	size_t last; /* where the last frame starts */
+} isl_builder;
+
+/* A state is bytes here. Only the room reads them as the game's fields. */
+typedef struct {
+	uint32_t sequence, clock;
+	isl_bytes body;
+} isl_state;
 
 typedef struct {
 	isl_id id;
@@ -105,43 +122,74 @@ typedef struct {
 	isl_seat seats[ISL_MAX_MEMBERS];
 } isl_roster;
 
-enum { ISL_STATUS = 1, ISL_ROSTER, ISL_YIELD, ISL_FULL, ISL_ARRIVE, ISL_JOIN, ISL_FIRST_STATE, ISL_MAIL, ISL_LEAVE };
+enum {
+	ISL_CONTROL_STATUS = 1,
+	ISL_CONTROL_ROSTER,
+	ISL_CONTROL_YIELD,
+	ISL_CONTROL_FULL,
+	ISL_CONTROL_ARRIVE,
+	ISL_CONTROL_JOIN,
+	ISL_CONTROL_STATE,
+	ISL_CONTROL_MAIL,
+	ISL_CONTROL_LEAVE
+};
 
 typedef struct {
 	uint8_t kind;
 	uint32_t number;          /* a choice, a term, max members, a sequence or a reason */
-	uint32_t clock;           /* FIRST_STATE */
+	uint32_t clock;           /* STATE */
 	uint8_t channel;          /* MAIL */
 	isl_address address;      /* STATUS */
 	isl_player player;        /* JOIN */
-	isl_bytes data;           /* FIRST_STATE, MAIL */
+	isl_bytes data;           /* STATE, MAIL */
 	const isl_roster *roster; /* ROSTER */
 } isl_control;
 
+/* wire.c */
 /* An IPv6 address is read as "none". */
 isl_address isl_get_address(isl_reader *r);
 void isl_put_address(isl_writer *w, isl_address address);
 isl_reason isl_get_reason(isl_reader *r);
 
+/* wire_signal.c */
 bool isl_is_signal(isl_bytes datagram);
 /* Of another version's signal, unless it is a REFUSE, only the header is read. */
 bool isl_parse_signal(isl_bytes datagram, isl_signal *signal);
 void isl_put_signal(isl_writer *w, const isl_signal *signal);
-bool isl_get_listed(isl_reader *r, isl_listed *member);
-void isl_put_listed(isl_writer *w, const isl_listed *member);
+bool isl_get_info_member(isl_reader *r, isl_info_member *member);
+void isl_put_info_member(isl_writer *w, const isl_info_member *member);
 
-/* Checks every frame, so that a packet is taken whole or not at all. */
-bool isl_parse_packet(isl_bytes datagram, isl_packet *packet);
+/* wire_packet.c */
+/* Cuts a packet into its header and its body, which it does not read. */
+bool isl_parse_header(isl_bytes datagram, isl_header *header, isl_bytes *body);
+void isl_put_packet(isl_writer *w, isl_header header, isl_bytes body);
+
+/* wire_frames.c */
+/* Checks every frame of a body, so that a packet is taken whole or not at all. */
+bool isl_parse_frames(isl_bytes body, isl_reader *frames);
 bool isl_next_frame(isl_reader *frames, isl_frame *frame);
-isl_packet_writer isl_begin_packet(isl_writer w, uint32_t token, uint32_t number);
+/* The buffer holds `budget` bytes, and all frames together stay within them. */
+isl_builder isl_begin_frames(uint8_t *buffer, size_t budget);
 /* Returns false, and writes nothing, if the frame does not fit. */
-bool isl_put_frame(isl_packet_writer *p, const isl_frame *frame);
-isl_bytes isl_end_packet(isl_packet_writer *p);
+bool isl_put_frame(isl_builder *b, const isl_frame *frame);
+/* The size that isl_end_frames would give now. */
+size_t isl_frames_size(const isl_builder *b);
+isl_bytes isl_end_frames(isl_builder *b);
+/* The most stream data that fits in a budget beside a full ACK. */
+uint16_t isl_largest_segment(size_t budget);
 
+/* wire_bodies.c */
+/* Fills in a frame whose type is set, or says that its body is malformed. */
+bool isl_parse_body(isl_bytes body, isl_frame *frame);
+size_t isl_body_size(const isl_frame *frame);
+void isl_put_body(isl_writer *w, const isl_frame *frame);
+
+/* wire_control.c */
 /* A ROSTER's seats are stored in `roster`. */
 bool isl_parse_control(isl_bytes entry, isl_control *control, isl_roster *roster);
 void isl_put_control(isl_writer *w, const isl_control *control);
 /* The index of a member's seat, or -1. */
 int isl_find_seat(const isl_roster *roster, isl_id id);
+static inline bool isl_has_seat(const isl_roster *roster, isl_id id) { return isl_find_seat(roster, id) >= 0; }
 
 #endif

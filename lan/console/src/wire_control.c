@@ -22,7 +22,7 @@ static bool get_roster(isl_reader *r, isl_roster *roster)
 		seat->id = isl_get32(r);
 		seat->guest = isl_get8(r) & 1;
 		seat->address = isl_get_address(r);
-		if (!isl_valid_id(seat->id) || isl_find_seat(roster, seat->id) >= 0)
+		if (!isl_valid_id(seat->id) || isl_has_seat(roster, seat->id))
 			return false;
 	}
 	return true;
@@ -49,35 +49,35 @@ bool isl_parse_control(isl_bytes entry, isl_control *control, isl_roster *roster
 	memset(control, 0, sizeof *control);
 	control->kind = isl_get8(&r);
 	switch (control->kind) {
-	case ISL_STATUS:
+	case ISL_CONTROL_STATUS:
 		control->number = isl_get32(&r);
 		control->address = isl_get_address(&r);
 		break;
-	case ISL_ROSTER:
+	case ISL_CONTROL_ROSTER:
 		control->roster = roster;
 		valid = get_roster(&r, roster);
 		break;
-	case ISL_YIELD:
+	case ISL_CONTROL_YIELD:
 		control->number = isl_get32(&r);
 		break;
-	case ISL_FULL:
+	case ISL_CONTROL_FULL:
 		control->number = isl_get8(&r);
 		break;
-	case ISL_JOIN:
+	case ISL_CONTROL_JOIN:
 		valid = isl_parse_player(isl_take(&r, ISL_PLAYER_SIZE), &control->player) == ISL_VALID;
 		break;
-	case ISL_FIRST_STATE:
+	case ISL_CONTROL_STATE:
 		control->number = isl_get32(&r);
 		control->clock = isl_get32(&r);
 		control->data = isl_rest(&r);
-		valid = control->data.size >= ISL_STATE_SIZE && control->data.size <= ISL_STATE_SIZE + ISL_MAX_EXTRA;
+		valid = control->data.size >= ISL_STATE_SIZE && control->data.size <= ISL_MAX_STATE_BODY;
 		break;
-	case ISL_MAIL:
+	case ISL_CONTROL_MAIL:
 		control->number = isl_get32(&r);
 		control->channel = isl_get8(&r);
 		control->data = isl_rest(&r);
 		break;
-	case ISL_LEAVE:
+	case ISL_CONTROL_LEAVE:
 		control->number = isl_get_reason(&r);
 		break;
 	default:
@@ -90,28 +90,28 @@ void isl_put_control(isl_writer *w, const isl_control *control)
 {
 	isl_put(w, control->kind, 1);
 	switch (control->kind) {
-	case ISL_STATUS:
+	case ISL_CONTROL_STATUS:
 		isl_put(w, control->number, 4);
 		isl_put_address(w, control->address);
 		break;
-	case ISL_ROSTER:
+	case ISL_CONTROL_ROSTER:
 		put_roster(w, control->roster);
 		break;
-	case ISL_YIELD:
+	case ISL_CONTROL_YIELD:
 		isl_put(w, control->number, 4);
 		break;
-	case ISL_FULL:
-	case ISL_LEAVE:
+	case ISL_CONTROL_FULL:
+	case ISL_CONTROL_LEAVE:
 		isl_put(w, control->number, 1);
 		break;
-	case ISL_JOIN:
+	case ISL_CONTROL_JOIN:
 		isl_put_player(w, &control->player);
 		break;
-	case ISL_FIRST_STATE:
+	case ISL_CONTROL_STATE:
 		isl_put(w, control->number, 4);
 		isl_put(w, control->clock, 4);
 		break;
-	case ISL_MAIL:
+	case ISL_CONTROL_MAIL:
 		isl_put(w, control->number, 4);
 		isl_put(w, control->channel, 1);
 		break;

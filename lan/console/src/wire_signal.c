@@ -1,30 +1,6 @@
 #include "wire.h"
 
-enum { FAMILY_NONE = 0, FAMILY_IPV4 = 4, FAMILY_IPV6 = 6, KEY_SIZE = 6 };
-
-isl_address isl_get_address(isl_reader *r)
-{
-	isl_address address = {0, 0};
-	uint8_t family = isl_get8(r);
-	if (family == FAMILY_IPV4) {
-		address.ip = isl_get_big(r, 4);
-		address.port = isl_get16(r);
-	} else if (family == FAMILY_IPV6) {
-		isl_take(r, 16 + 2);
-	} else if (family != FAMILY_NONE) {
-		r->bad = true;
-	}
-	return address;
-}
-
-void isl_put_address(isl_writer *w, isl_address address)
-{
-	isl_put(w, address.port ? FAMILY_IPV4 : FAMILY_NONE, 1);
-	if (address.port) {
-		isl_put_big(w, address.ip, 4);
-		isl_put(w, address.port, 2);
-	}
-}
+enum { KEY_SIZE = 6 };
 
 static bool get_room(isl_reader *r, isl_room_name *room)
 {
@@ -40,9 +16,9 @@ static bool get_hello(isl_reader *r, isl_signal *s)
 	s->fingerprint = isl_get(r, 8);
 	s->guest = isl_get8(r) & 1;
 	s->window = isl_get16(r);
-	s->largest = isl_get32(r);
-	for (size_t i = 0; i < sizeof s->channels; i++)
-		s->channels[i] = isl_get8(r);
+	s->max_message = isl_get32(r);
+	for (size_t i = 0; i < sizeof s->channels.bits; i++)
+		s->channels.bits[i] = isl_get8(r);
 	return get_room(r, &s->room) && isl_valid_key(s->key) && isl_valid_id(s->from) && isl_valid_id(s->to) &&
 	       s->from != s->to && s->window > 0;
 }
@@ -55,13 +31,13 @@ static void put_hello(isl_writer *w, const isl_signal *s)
 	isl_put(w, s->fingerprint, 8);
 	isl_put(w, s->guest, 1);
 	isl_put(w, s->window, 2);
-	isl_put(w, s->largest, 4);
-	isl_put_bytes(w, isl_span(s->channels, sizeof s->channels));
+	isl_put(w, s->max_message, 4);
+	isl_put_bytes(w, isl_span(s->channels.bits, sizeof s->channels.bits));
 	isl_put_text(w, isl_text(s->room.text));
 	isl_pad(w, ISL_PADDED_SIGNAL);
 }
 
-bool isl_get_listed(isl_reader *r, isl_listed *member)
+bool isl_get_info_member(isl_reader *r, isl_info_member *member)
 {
 	memset(member, 0, sizeof *member);
 	member->id = isl_get32(r);
@@ -74,7 +50,7 @@ bool isl_get_listed(isl_reader *r, isl_listed *member)
 	return true;
 }
 
-void isl_put_listed(isl_writer *w, const isl_listed *member)
+void isl_put_info_member(isl_writer *w, const isl_info_member *member)
 {
 	isl_put(w, member->id, 4);
 	isl_put(w, member->player.actor, 1);
@@ -84,7 +60,7 @@ void isl_put_listed(isl_writer *w, const isl_listed *member)
 
 static bool get_info(isl_reader *r, isl_signal *s)
 {
-	isl_listed member;
+	isl_info_member member;
 	s->from = isl_get32(r);
 	s->fingerprint = isl_get(r, 8);
 	s->host = isl_get32(r);
@@ -94,7 +70,7 @@ static bool get_info(isl_reader *r, isl_signal *s)
 	bool valid = get_room(r, &s->room) && isl_valid_id(s->from);
 	s->members = isl_span(r->at, r->left);
 	while (valid && r->left > 0)
-		valid = isl_get_listed(r, &member);
+		valid = isl_get_info_member(r, &member);
 	return valid;
 }
 

@@ -15,9 +15,14 @@ static uint64_t predictable(void) { return 0xFFFFFE0000000000U | (uint64_t)++dra
 static void check_sent(void *user, isl_address to, isl_bytes datagram)
 {
 	isl_signal signal;
-	isl_packet packet;
+	isl_header header;
+	isl_bytes body;
+	isl_reader frames;
 	(void)user, (void)to;
-	CHECK(isl_is_signal(datagram) ? isl_parse_signal(datagram, &signal) : isl_parse_packet(datagram, &packet));
+	if (isl_is_signal(datagram))
+		CHECK(isl_parse_signal(datagram, &signal));
+	else
+		CHECK(isl_parse_header(datagram, &header, &body) && isl_parse_frames(body, &frames));
 }
 
 static void check_given(void *user, const uint8_t *message, size_t size)
@@ -32,10 +37,9 @@ static isl_address address_of(size_t link) { return (isl_address){0x0A000002U + 
 static void receive_frames(size_t link, isl_bytes frames)
 {
 	uint8_t buffer[ISL_MAX_DATAGRAM + 1];
-	const isl_link *l = &room.peers[link].link;
-	uint32_t size = (uint32_t)(ISL_PACKET_HEADER + frames.size);
-	isl_writer w = isl_begin_packet(isl_write(buffer, sizeof buffer), isl_token(l->own_key) ^ size, l->largest + 1).w;
-	isl_put_bytes(&w, frames);
+	const isl_link *l = &room.mesh.peers[link].link;
+	isl_writer w = isl_write(buffer, sizeof buffer);
+	isl_put_packet(&w, (isl_header){isl_token(l->config.local), l->received.largest + 1}, frames);
 	isl_room_receive(&room, address_of(link), isl_written(&w));
 }
 
@@ -44,7 +48,7 @@ static void receive_control(size_t link, isl_bytes entry)
 	uint8_t buffer[ISL_MAX_DATAGRAM];
 	isl_writer w = isl_write(buffer, sizeof buffer);
 	isl_put(&w, 0xC0 | ISL_FRAME_CONTROL, 1);
-	isl_put(&w, room.peers[link].link.expected, 2);
+	isl_put(&w, room.mesh.peers[link].link.in.next, 2);
 	isl_put_bytes(&w, entry);
 	receive_frames(link, isl_written(&w));
 }
@@ -55,8 +59,8 @@ static void receive_hello(size_t link, isl_key echo)
 	isl_writer w = isl_write(buffer, sizeof buffer);
 	isl_signal hello = {.version = ISL_VERSION, .kind = ISL_HELLO, .key = 1, .echo = echo, .to = room.id, .room = room.name, .window = 4};
 	hello.from = link == 0 ? 0x7FFFFFFF : (isl_id)link;
-	hello.largest = 1000;
-	memset(hello.channels, 0xFF, sizeof hello.channels);
+	hello.max_message = 1000;
+	memset(&hello.channels, 0xFF, sizeof hello.channels);
 	isl_put_signal(&w, &hello);
 	isl_room_receive(&room, address_of(link), isl_written(&w));
 }
@@ -64,7 +68,7 @@ static void receive_hello(size_t link, isl_key echo)
 static void run(isl_ms elapsed)
 {
 	isl_delivery delivery = {check_given, NULL, 0};
-	isl_room_advance(&room, room.now + elapsed);
+	isl_room_begin(&room, isl_room_now(&room) + elapsed);
 	isl_room_tick(&room);
 	isl_room_flush(&room);
 	isl_game_deliver(&game, room.id, &delivery);
@@ -83,10 +87,10 @@ static void set_up(void)
 	for (int i = 0; i < 4; i++)
 		run(100);
 	for (size_t link = 0; link < LINKS; link++) {
-		const uint8_t status[] = {ISL_STATUS, 5, 0, 1, 0, 0};
-		const uint8_t arrive[] = {ISL_ARRIVE};
+		const uint8_t status[] = {ISL_CONTROL_STATUS, 5, 0, 1, 0, 0};
+		const uint8_t arrive[] = {ISL_CONTROL_ARRIVE};
 		receive_hello(link, 0);
-		receive_hello(link, room.peers[link].key);
+		receive_hello(link, room.mesh.peers[link].dial.key);
 		if (link < LINKS - 1) {
 			receive_control(link, isl_span(status, sizeof status));
 			receive_control(link, isl_span(arrive, sizeof arrive));
@@ -116,8 +120,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	isl_control control;
 	isl_roster roster;
 	set_up();
-	size_t outgoing = (size_t)(room.incoming.blocks - room.outgoing.blocks);
-	size_t incoming = room.incoming.free;
+	size_t outgoing = (size_t)(room.mesh.incoming.blocks - room.mesh.outgoing.blocks);
+	size_t incoming = room.mesh.incoming.free;
 	for (isl_reader r = isl_read(isl_span(data, size)); r.left >= 3;) {
 		uint8_t operation = isl_get8(&r);
 		size_t length = isl_get16(&r);
@@ -129,6 +133,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	isl_room_leave(&room, ISL_LEFT, ISLE_LAN_OK);
 	isl_room_abandon(&room);
-	CHECK(room.outgoing.free == outgoing && room.incoming.free == incoming);
+	CHECK(room.mesh.outgoing.free == outgoing && room.mesh.incoming.free == incoming);
 	return 0;
 }

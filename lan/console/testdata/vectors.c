@@ -30,9 +30,9 @@ static void say_hello(const isl_signal *s)
 {
 	const char *separator = "";
 	SAY(" echo=%012" PRIx64 " from=%u to=%u fingerprint=%016" PRIx64, s->echo, s->from, s->to, s->fingerprint);
-	SAY(" guest=%d window=%u largest=%u channels=", s->guest, s->window, s->largest);
+	SAY(" guest=%d window=%u largest=%u channels=", s->guest, s->window, s->max_message);
 	for (int c = 0; c < 256; c++) {
-		if (s->channels[c / 8] >> c % 8 & 1) {
+		if (isl_has_channel(&s->channels, (uint8_t)c)) {
 			SAY("%s%d", separator, c);
 			separator = ",";
 		}
@@ -42,14 +42,14 @@ static void say_hello(const isl_signal *s)
 
 static void say_info(const isl_signal *s, isl_writer *w)
 {
-	isl_listed member;
+	isl_info_member member;
 	SAY(" from=%u fingerprint=%016" PRIx64 " host=%u max=%u", s->from, s->fingerprint, s->host, s->max_members);
 	SAY(" total=%u first=%u room=%s", s->total, s->first, s->room.text);
 	w->size -= s->members.size;
-	for (isl_reader r = isl_read(s->members); isl_get_listed(&r, &member);) {
+	for (isl_reader r = isl_read(s->members); isl_get_info_member(&r, &member);) {
 		SAY(" member=%u/%u/%s/", member.id, member.player.actor, member.player.name);
 		say_address(member.address);
-		isl_put_listed(w, &member);
+		isl_put_info_member(w, &member);
 	}
 }
 
@@ -81,7 +81,7 @@ static void say_frame(const isl_frame *f)
 {
 	static const char *const types[] = {"UNKNOWN", "ACK", "STATE", "SHORT", "PART", "MESSAGE", "CONTROL", "PING", "CLOSE", "FORWARD", "FORWARDED"};
 	uint8_t type = f->type <= ISL_FRAME_FORWARDED ? f->type : 0;
-	SAY(" | %s%s", types[type], f->asks ? "!" : "");
+	SAY(" | %s%s", types[type], f->wants_ack ? "!" : "");
 	if (type == 0) {
 		SAY(" type=%u", f->type);
 	} else if (type == ISL_FRAME_ACK) {
@@ -102,17 +102,20 @@ static void say_frame(const isl_frame *f)
 
 static bool read_packet(isl_bytes bytes, isl_writer *w)
 {
-	isl_packet packet;
+	uint8_t buffer[sizeof encoded];
+	isl_header header;
+	isl_bytes body;
+	isl_reader frames;
 	isl_frame frame;
-	if (!isl_parse_packet(bytes, &packet))
+	if (!isl_parse_header(bytes, &header, &body) || !isl_parse_frames(body, &frames))
 		return false;
-	isl_packet_writer p = isl_begin_packet(*w, packet.token, packet.number);
-	SAY("PACKET token=%06x number=%06x", packet.token, packet.number);
-	while (isl_next_frame(&packet.frames, &frame)) {
+	isl_builder b = isl_begin_frames(buffer, sizeof buffer);
+	SAY("PACKET token=%06x number=%06x", header.token, header.number);
+	while (isl_next_frame(&frames, &frame)) {
 		say_frame(&frame);
-		isl_put_frame(&p, &frame);
+		isl_put_frame(&b, &frame);
 	}
-	w->size = isl_end_packet(&p).size;
+	isl_put_packet(w, header, isl_end_frames(&b));
 	return true;
 }
 
@@ -132,23 +135,23 @@ static bool read_control(isl_bytes bytes, isl_writer *w)
 	if (!isl_parse_control(bytes, &c, &roster))
 		return false;
 	isl_put_control(w, &c);
-	if (c.kind == ISL_STATUS) {
+	if (c.kind == ISL_CONTROL_STATUS) {
 		SAY("STATUS choice=%u address=", c.number);
 		say_address(c.address);
-	} else if (c.kind == ISL_ROSTER) {
+	} else if (c.kind == ISL_CONTROL_ROSTER) {
 		say_roster(&roster);
-	} else if (c.kind == ISL_YIELD) {
+	} else if (c.kind == ISL_CONTROL_YIELD) {
 		SAY("YIELD term=%u", c.number);
-	} else if (c.kind == ISL_FULL) {
+	} else if (c.kind == ISL_CONTROL_FULL) {
 		SAY("FULL max=%u", c.number);
-	} else if (c.kind == ISL_ARRIVE) {
+	} else if (c.kind == ISL_CONTROL_ARRIVE) {
 		SAY("ARRIVE");
-	} else if (c.kind == ISL_JOIN) {
+	} else if (c.kind == ISL_CONTROL_JOIN) {
 		SAY("JOIN actor=%u name=%s", c.player.actor, c.player.name);
-	} else if (c.kind == ISL_FIRST_STATE) {
+	} else if (c.kind == ISL_CONTROL_STATE) {
 		SAY("STATE sequence=%u clock=%u", c.number, c.clock);
 		say_hex(" body=", c.data);
-	} else if (c.kind == ISL_MAIL) {
+	} else if (c.kind == ISL_CONTROL_MAIL) {
 		SAY("MAIL term=%u channel=%u", c.number, c.channel);
 		say_hex(" data=", c.data);
 	} else {

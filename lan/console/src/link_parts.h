@@ -1,0 +1,72 @@
+/* What the files of a link share. Each calls only those above it. */
+#ifndef ISL_LINK_PARTS_H
+#define ISL_LINK_PARTS_H
+
+#include "link.h"
+#include "link_timers.h"
+
+/* The time since a moment that is kept in 16 bits. */
+static inline isl_ms isl_age(isl_ms now, uint16_t then) { return (uint16_t)(now - then); }
+
+/* link_roundtrip.c */
+void isl_add_round_trip(isl_round_trip *trip, isl_ms sample);
+/* The wait for an ack when nothing else hints at loss. */
+isl_ms isl_ack_timeout(const isl_round_trip *trip);
+
+/* link_patience.c */
+bool isl_congested(const isl_link *link);
+/* When to ask for an ack if nothing else has by then. */
+isl_ms isl_ping_at(const isl_link *link);
+/* The wait after the given number of unanswered resends. */
+isl_ms isl_resend_after(const isl_link *link, unsigned tries);
+
+/* link_packets.c */
+void isl_await_ack(isl_sent_packets *sent, isl_ms now, const isl_sent_packet *record);
+/* NULL unless that packet's ack is awaited. */
+isl_sent_packet *isl_find_awaited(isl_sent_packets *sent, uint32_t number);
+/* Completes an ACK's largest. False if that is too old to be of use, or was never sent. */
+bool isl_widen_ack(const isl_sent_packets *sent, uint32_t on_wire, uint32_t *largest);
+void isl_raise_largest_acked(isl_sent_packets *sent, isl_ms now, uint32_t largest);
+/* Completes the number of a packet that has come. False if it is a repeat, or far out of sequence. */
+bool isl_widen_number(const isl_received_packets *received, uint32_t on_wire, uint32_t *number);
+/* Notes a packet for the next ACK, and returns whether it skipped any. */
+bool isl_add_received(isl_received_packets *received, uint32_t number);
+
+/* link_streamout.c */
+/* `s` must be zeroed. */
+void isl_open_send_stream(isl_send_stream *s, const isl_link_config *config);
+void isl_release_send_stream(isl_send_stream *s);
+static inline uint32_t isl_queued(const isl_send_stream *s) { return s->queue_end - s->queue_first; }
+static inline uint32_t isl_in_flight(const isl_send_stream *s) { return s->next - s->base; }
+/* False if the queue is full. */
+bool isl_add_entry(isl_send_stream *s, isl_chain entry);
+void isl_acknowledge_segments(isl_send_stream *s, const isl_sent_packet *record);
+/* Lets go of the oldest segments, as far as they are acknowledged. */
+void isl_slide_window(isl_send_stream *s, isl_ms now);
+void isl_mark_resends(isl_send_stream *s, const isl_link *link, isl_ms now);
+void isl_mark_all_resends(isl_send_stream *s);
+/* Adds the segments that are due to the packet with the given number, as far as they fit. */
+void isl_write_segments(isl_send_stream *s, isl_ms now, uint32_t packet, isl_builder *b, isl_sent_packet *record);
+
+/* link_streamin.c */
+typedef enum {
+	ISL_SEGMENT_HELD,     /* or it was a repeat */
+	ISL_SEGMENT_DROPPED,  /* it is early, and there is no memory to spare */
+	ISL_SEGMENT_VIOLATION /* the stream cannot go on */
+} isl_segment_result;
+
+isl_segment_result isl_add_segment(isl_receive_stream *s, const isl_frame *segment);
+/* Joins the segments that are in turn until one ends an entry. */
+isl_read_result isl_next_entry(isl_receive_stream *s, isl_writer space, isl_frame *entry);
+void isl_release_receive_stream(isl_receive_stream *s);
+
+/* link_stateout.c */
+void isl_acknowledge_state(isl_state_sender *s, uint32_t packet);
+void isl_mark_repair(isl_link *link, isl_ms now);
+void isl_write_state(isl_link *link, isl_ms now, isl_builder *b, isl_sent_packet *record);
+
+/* link_statein.c */
+/* Makes a state frame of either form a full one, and remembers it. False if it is not the newest. */
+bool isl_take_state(isl_state_receiver *s, uint32_t packet, isl_frame *frame);
+
+#endif

@@ -1,0 +1,17 @@
+/* How long a link waits before it asks or sends again. */
+#include "link_parts.h"
+
+bool isl_congested(const isl_link *link) { return link->trip.smoothed8 / 8 > HOPELESS_TRIP; }
+
+isl_ms isl_ping_at(const isl_link *link)
+{
+	return isl_min(link->sent_at + IDLE_INTERVAL, link->sent.asked_at + (isl_link_waiting(link) ? PING_RETRY : PING_INTERVAL));
+}
+
+isl_ms isl_resend_after(const isl_link *link, unsigned tries)
+{
+	isl_ms timeout = isl_ack_timeout(&link->trip);
+	/* The first wait showed that the packet was lost, so the next few can be short. */
+	bool quick = tries < QUICK_TRIES && !isl_congested(link);
+	return quick ? timeout / 2 : isl_max(timeout, RESEND_BACKED_OFF);
+}

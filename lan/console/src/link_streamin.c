@@ -1,0 +1,49 @@
+/* The stream in: segments are held until their turn, and joined into entries. */
+#include "link_parts.h"
+
+isl_segment_result isl_add_segment(isl_receive_stream *s, const isl_frame *segment)
+{
+	uint16_t ahead = (uint16_t)(segment->number - s->next);
+	isl_chain *held = &s->held[segment->number % ISL_WINDOW];
+	bool delivered = ahead > INT16_MAX;
+	if (delivered)
+		return ISL_SEGMENT_HELD;
+	if (ahead >= ISL_WINDOW)
+		return ISL_SEGMENT_VIOLATION;
+	if (*held)
+		return ISL_SEGMENT_HELD;
+	/* Early segments leave the reserve alone, so the one that they wait for always fits. */
+	if (ahead > 0 && !isl_pool_can_spare(s->pool, segment->data.size))
+		return ISL_SEGMENT_DROPPED;
+	return isl_chain_append(s->pool, held, segment->data, segment->type) ? ISL_SEGMENT_HELD : ISL_SEGMENT_VIOLATION;
+}
+
+isl_read_result isl_next_entry(isl_receive_stream *s, isl_writer space, isl_frame *entry)
+{
+	while (s->held[s->next % ISL_WINDOW]) {
+		isl_chain *held = &s->held[s->next++ % ISL_WINDOW];
+		uint8_t type = isl_block_at(s->pool, *held)->tag;
+		size_t before = isl_chain_size(s->pool, s->partial);
+		size_t size = isl_chain_size(s->pool, *held);
+		if (before + size > space.capacity)
+			return ISL_READ_VIOLATION;
+		isl_chain_copy(s->pool, *held, 0, size, space.data + before);
+		isl_chain_release(s->pool, held);
+		if (type != ISL_FRAME_PART) {
+			isl_chain_copy(s->pool, s->partial, 0, before, space.data);
+			isl_chain_release(s->pool, &s->partial);
+			*entry = (isl_frame){.type = type, .data = {space.data, before + size}};
+			return ISL_READ_DELIVERY;
+		}
+		if (!isl_chain_append(s->pool, &s->partial, isl_span(space.data + before, size), type))
+			return ISL_READ_VIOLATION;
+	}
+	return ISL_READ_END;
+}
+
+void isl_release_receive_stream(isl_receive_stream *s)
+{
+	for (int i = 0; i < ISL_WINDOW; i++)
+		isl_chain_release(s->pool, &s->held[i]);
+	isl_chain_release(s->pool, &s->partial);
+}

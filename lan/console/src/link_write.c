@@ -1,0 +1,54 @@
+/* Writes a packet's frames, within the link's budget. */
+#include "link_parts.h"
+
+/* A CHALLENGE is never larger than what drew it. So a ping is padded to that size, and a new address can be proven. */
+enum { PINGING_FRAMES = ISL_CHALLENGE_SIZE - ISL_PACKET_HEADER };
+
+/* Makes the frames in `b`, if there are any, the link's next packet. */
+static isl_packet number_packet(isl_link *link, isl_builder *b)
+{
+	isl_packet packet = {link->sent.next, isl_end_frames(b)};
+	if (packet.frames.size > 0)
+		link->sent.next++;
+	return packet;
+}
+
+static void write_ping(const isl_link *link, isl_builder *b, isl_sent_packet *record)
+{
+	static const uint8_t padding[PINGING_FRAMES - 1] = {0};
+	bool already_a_ping = record->awaited && isl_frames_size(b) >= PINGING_FRAMES;
+	if (link->ping_owed && !already_a_ping)
+		record->awaited = isl_put_frame(b, &(isl_frame){.type = ISL_FRAME_PING, .wants_ack = true, .data = {padding, sizeof padding}});
+}
+
+isl_packet isl_link_poll(isl_link *link, isl_ms now, uint8_t *buffer)
+{
+	isl_builder b = isl_begin_frames(buffer, link->config.budget);
+	isl_sent_packet record = {.number = (uint16_t)link->sent.next, .sent_at = (uint16_t)now};
+	if (link->ack_owed)
+		isl_put_frame(&b, &(isl_frame){.type = ISL_FRAME_ACK, .number = link->received.largest, .missing = link->received.missing});
+	isl_write_state(link, now, &b, &record);
+	isl_write_segments(&link->out, now, link->sent.next, &b, &record);
+	write_ping(link, &b, &record);
+	link->ack_owed = link->ping_owed = false;
+	if (record.awaited)
+		isl_await_ack(&link->sent, now, &record);
+	if (isl_frames_size(&b) > 0)
+		link->sent_at = now;
+	return number_packet(link, &b);
+}
+
+isl_packet isl_link_close(isl_link *link, uint8_t *buffer, isl_reason why)
+{
+	isl_builder b = isl_begin_frames(buffer, link->config.budget);
+	isl_put_frame(&b, &(isl_frame){.type = ISL_FRAME_CLOSE, .number = why});
+	return number_packet(link, &b);
+}
+
+/* It may use the space between the budget and the largest datagram, which is kept for it. */
+isl_packet isl_link_detour(isl_link *link, uint8_t *buffer, uint8_t type, isl_id member, isl_bytes datagram)
+{
+	isl_builder b = isl_begin_frames(buffer, (size_t)link->config.budget + ISL_MAX_DATAGRAM - ISL_MAX_OWN_DATAGRAM);
+	isl_put_frame(&b, &(isl_frame){.type = type, .number = member, .data = datagram});
+	return number_packet(link, &b);
+}

@@ -1,0 +1,48 @@
+/* A mesh's memory, its time and its stage. */
+#include "mesh_parts.h"
+
+/* Two full rooms may meet, and newcomers knock meanwhile. */
+size_t isl_mesh_slots(unsigned capacity) { return 2 * (size_t)capacity + 4; }
+
+/* Small controls for every link, and a few that list the whole room. */
+static size_t outgoing_reserve(unsigned capacity) { return 3 * isl_mesh_slots(capacity) + 4 * isl_blocks_for(12 * (size_t)capacity + 16); }
+static size_t outgoing_blocks(unsigned capacity) { return outgoing_reserve(capacity) + isl_blocks_for(4096 * ((size_t)capacity + 6)); }
+
+/* The longest entry, half received from every other member at once, and the segment that ends one. */
+static size_t incoming_reserve(unsigned capacity) { return (capacity - 1) * isl_blocks_for(ISL_MAX_ENTRY) + isl_blocks_for(ISL_MAX_CONTROL); }
+static size_t incoming_blocks(unsigned capacity) { return incoming_reserve(capacity) + isl_blocks_for(1024 * ((size_t)capacity + 12)); }
+
+size_t isl_mesh_memory_size(unsigned capacity)
+{
+	size_t tables = isl_mesh_slots(capacity) * (sizeof(isl_peer) + sizeof(isl_report));
+	return tables + (outgoing_blocks(capacity) + incoming_blocks(capacity)) * sizeof(isl_block);
+}
+
+void isl_mesh_start(isl_mesh *mesh, isl_ms now, const isl_mesh_config *config, unsigned capacity, void *memory)
+{
+	mesh->config = *config;
+	mesh->stage = ISL_JOINING;
+	mesh->now = now;
+	mesh->slots = isl_mesh_slots(capacity);
+	mesh->peers = memset(memory, 0, mesh->slots * sizeof(isl_peer));
+	mesh->reports.waiting = (void *)(mesh->peers + mesh->slots);
+	isl_block *blocks = (void *)(mesh->reports.waiting + mesh->slots);
+	isl_pool_init(&mesh->outgoing, blocks, outgoing_blocks(capacity), outgoing_reserve(capacity));
+	isl_pool_init(&mesh->incoming, blocks + outgoing_blocks(capacity), incoming_blocks(capacity), incoming_reserve(capacity));
+}
+
+void isl_mesh_advance(isl_mesh *mesh, isl_ms now) { mesh->now = now; }
+
+void isl_mesh_set_stage(isl_mesh *mesh, isl_stage stage) { mesh->stage = stage; }
+
+void isl_mesh_want(isl_mesh *mesh, const isl_id *ids, size_t count)
+{
+	memcpy(mesh->wanted, ids, count * sizeof *ids);
+	mesh->wanted_count = count;
+}
+
+void isl_mesh_tick_dials(isl_mesh *mesh)
+{
+	isl_tick_dials(mesh);
+	isl_tick_seeds(mesh);
+}

@@ -1,0 +1,273 @@
+/* Which links exist, and by what path: dials, handshakes, detours and the ends of links. It is the one way in
+ * (mesh_receive.c) and out (mesh_transmit.c) for datagrams. No I/O and no clock, and it does not know what its links carry.
+ *
+ * A mesh never calls its owner. Only isl_mesh_receive and isl_mesh_tick make reports, and after either the owner calls
+ * isl_mesh_next until it has none. It may make any other call in between. */
+#ifndef ISL_MESH_H
+#define ISL_MESH_H
+
+#include "limiter.h"
+#include "link.h"
+
+enum {
+	ISL_MAX_ADDRESSES = 4, /* for one member */
+	ISL_MAX_SEEDS = 8,
+	ISL_MAX_ENDED_LINKS = 16,
+	ISL_MAX_NESTING = 2 /* a packet, and the one that it carries on a detour */
+};
+
+/* The member that a mesh acts for. Most of it goes into its HELLO. */
+typedef struct {
+	isl_id id;
+	isl_room_name room;
+	uint32_t max_message;
+	isl_channel_set channels;
+	uint64_t (*random)(void);
+	/* The socket. It must copy what it keeps. */
+	void (*send)(void *user, isl_address to, isl_bytes datagram);
+	void *user;
+} isl_mesh_config;
+
+/* How far the owner is in its stay. */
+typedef enum {
+	ISL_ENDED,   /* or not begun: a zeroed mesh has no links */
+	ISL_JOINING, /* dials quickly, since a player is waiting, and refuses nobody */
+	ISL_PLAYING, /* refuses other versions and fingerprints */
+	ISL_LEAVING  /* opens no more links and answers no probe */
+} isl_stage;
+
+/* A way to a member: an address, or a detour through another member. */
+typedef struct {
+	isl_address address; /* none on a detour */
+	isl_id via;          /* the member in between, or 0 */
+	isl_id beyond;       /* the far end of the detour */
+} isl_path;
+
+/* The addresses that a member may have. The last proven one is first, and unused places are last. */
+typedef struct {
+	isl_address all[ISL_MAX_ADDRESSES];
+} isl_address_list;
+
+/* A handshake in progress. It is our own while we repeat our HELLO. A stranger's has a key and only ever answers, so an
+ * unproven address gets no more than it sent. */
+typedef struct {
+	isl_key key;      /* ours, for the link that it may become */
+	isl_ms key_until; /* an echo of it opens a link before this */
+
+	isl_ms started_at, expires_at; /* it is our own from the one to the other */
+	isl_ms next_try;
+	unsigned tries;
+	isl_ms advertised_until; /* discovery or a probe has lately named the member */
+	/* Set for a member that is known to be alive and in the room. Its silence is a fault, not a reason to found another room. */
+	isl_ms answer_by;
+} isl_dial;
+
+/* How a link's packets travel, and the search for a better way. */
+typedef struct {
+	isl_path path;
+	uint32_t nonce;            /* of the open challenges; 0 while there is none */
+	isl_ms addresses_tried_at; /* the last round of challenges to its addresses */
+	isl_ms relays_tried_at;    /* and through other members */
+	isl_ms challenged_at;      /* when a packet from an unknown address last drew one */
+} isl_route;
+
+/* What a peer said of itself in the handshake. */
+typedef struct {
+	bool guest;
+	uint32_t max_message;
+	isl_channel_set channels;
+} isl_hello;
+
+/* One slot of the table: another member, with a link to it, or a dial, or both. The owner only reads it. */
+typedef struct {
+	isl_id id; /* 0 in a slot that was never used */
+	isl_address_list addresses;
+	isl_dial dial;
+	isl_reason close_reason; /* of its last link, while it has no new one */
+	isl_ms ended_at;         /* when its last link ended, or 0 */
+
+	bool linked; /* the fields below count only while this is set */
+	bool trusted;
+	isl_ms linked_at;
+	isl_hello hello;
+	isl_route route;
+	isl_link link;
+} isl_peer;
+
+/* What it takes to answer the packets of an ended link with CLOSE. */
+typedef struct {
+	uint32_t token;   /* of what it receives */
+	isl_header reply; /* of the next CLOSE */
+	isl_reason reason;
+	isl_ms until;
+} isl_ended_link;
+
+/* An address at which a member may be. It is probed whenever there is no link to it, so whoever starts first does not matter. */
+typedef struct {
+	isl_address address; /* port 0 stands for the usual ports */
+	isl_key key;         /* of its probes, which an answer repeats */
+	isl_id id;           /* who answered last */
+	unsigned tries;
+	isl_ms next_at;
+} isl_seed;
+
+/* A question about the room, which only the owner can answer. */
+typedef struct {
+	isl_address from;
+	isl_key key;
+	uint8_t first; /* the index of the first member asked for */
+	uint16_t size; /* which the answer must not exceed */
+} isl_probe;
+
+/* A member that discovery or a seed has named. */
+typedef struct {
+	isl_id id;
+	isl_address address;
+	uint8_t max_members; /* of its room; 0 while it is not admitted */
+} isl_sighting;
+
+/* For one link, UP is the first report and DOWN the last. A link that the owner ends itself gets no DOWN. */
+typedef enum {
+	ISL_REPORT_UP,
+	ISL_REPORT_MESSAGE, /* the next entry of the peer's stream */
+	ISL_REPORT_CONTROL, /* likewise */
+	ISL_REPORT_STATE,   /* the peer's newest */
+	ISL_REPORT_MOVED,   /* the peer has proven a new address */
+	ISL_REPORT_DOWN,    /* its slot may already hold the link whose UP comes next */
+	ISL_REPORT_PROBED,  /* isl_mesh_answer replies */
+	ISL_REPORT_SIGHTED, /* a seed has answered from this room; isl_mesh_discovered dials it */
+	ISL_REPORT_REFUSED  /* a member will not link with this one */
+} isl_report_kind;
+
+/* Its bytes are valid until the next call of isl_mesh_next. */
+typedef struct {
+	isl_report_kind kind;
+	isl_peer *peer; /* from UP to DOWN */
+	union {
+		isl_bytes entry; /* MESSAGE, CONTROL */
+		isl_state state;
+		struct {
+			isl_reason reason;
+			bool disowned; /* the peer had given this member up: it timed the link out, or opened another in its place */
+		} down;
+		isl_probe probe;
+		isl_sighting sighting;
+		uint8_t refusal; /* the cause, which may be one that this release does not know */
+	} of;
+} isl_report;
+
+/* The reports that do not come out of a packet being read. It has a place for each slot, since one tick can end every link. */
+typedef struct {
+	isl_report *waiting;
+	size_t count, taken;
+} isl_report_queue;
+
+typedef struct {
+	isl_mesh_config config;
+	isl_stage stage;
+	isl_ms now;
+
+	isl_peer *peers;
+	size_t slots;
+	size_t relay_turn; /* the last slot tried as a detour */
+	isl_id wanted[ISL_MAX_MEMBERS];
+	size_t wanted_count;
+	isl_seed seeds[ISL_MAX_SEEDS];
+	size_t seed_count;
+	isl_ended_link ended[ISL_MAX_ENDED_LINKS]; /* a ring */
+	size_t ended_count;
+	isl_limiter stranger_replies, member_replies;
+
+	isl_report_queue reports;
+	/* The peers whose links have accepted a packet that isl_mesh_next has not finished. Each is inside the one before. */
+	isl_peer *reading[ISL_MAX_NESTING];
+	size_t nesting;
+
+	isl_pool outgoing, incoming;  /* which all links share */
+	uint8_t entry[ISL_MAX_ENTRY]; /* the one being reported */
+	/* A packet's frames go behind their header in `datagram`. A detour makes that the `frames` of another packet, so two
+	 * buffers do for any path. */
+	uint8_t frames[ISL_MAX_DATAGRAM], datagram[ISL_MAX_DATAGRAM];
+} isl_mesh;
+
+/* Whether the owner has begun its stay and is not leaving. */
+static inline bool isl_mesh_active(const isl_mesh *mesh) { return mesh->stage == ISL_JOINING || mesh->stage == ISL_PLAYING; }
+/* A peer keeps its slot for as long as it is linked, so the owner can keep a table beside the mesh's. */
+static inline size_t isl_mesh_slot_of(const isl_mesh *mesh, const isl_peer *peer) { return (size_t)(peer - mesh->peers); }
+static inline isl_address isl_peer_address(const isl_peer *peer) { return peer->addresses.all[0]; }
+
+/* mesh.c: `capacity` is the largest room. */
+size_t isl_mesh_slots(unsigned capacity);
+size_t isl_mesh_memory_size(unsigned capacity);
+/* `mesh` must be zeroed, and `memory` needs the alignment of an int64_t. */
+void isl_mesh_start(isl_mesh *mesh, isl_ms now, const isl_mesh_config *config, unsigned capacity, void *memory);
+void isl_mesh_advance(isl_mesh *mesh, isl_ms now);
+void isl_mesh_set_stage(isl_mesh *mesh, isl_stage stage);
+/* Names the members that the owner counts on, in place of the last call's. Their slots are never given to others. */
+void isl_mesh_want(isl_mesh *mesh, const isl_id *ids, size_t count);
+/* Repeats the HELLOs and PROBEs that are due. */
+void isl_mesh_tick_dials(isl_mesh *mesh);
+
+/* mesh_receive.c */
+/* The datagram must stay as it is until isl_mesh_next has no report. */
+void isl_mesh_receive(isl_mesh *mesh, isl_address from, isl_bytes datagram);
+/* A packet is read only as far as the next report, so what the owner does about one entry holds for those after it. */
+bool isl_mesh_next(isl_mesh *mesh, isl_report *report);
+
+/* mesh_flush.c */
+/* Runs the links' timers: it ends some, marks what to resend, and searches for paths. */
+void isl_mesh_tick(isl_mesh *mesh);
+/* Sends what the links have due. */
+void isl_mesh_flush(isl_mesh *mesh);
+/* Sends at once all that is unconfirmed on one link, as far as its window goes. */
+void isl_mesh_resend_all(isl_mesh *mesh, isl_peer *peer);
+
+/* mesh_peer.c */
+/* Marks the peer as a member. It may then send large entries, and keeps its link against a HELLO in its name. */
+void isl_mesh_trust(isl_peer *peer);
+/* The best known address of a member, linked or not. */
+isl_address isl_mesh_address_of(const isl_mesh *mesh, isl_id id);
+/* Whether a message of this size fits in the memory for entries. Controls have a reserve beyond that. */
+bool isl_mesh_has_space(const isl_mesh *mesh, size_t size);
+/* Stores a message or a control once, for any number of links. The caller releases it.
+ * It is 0 if there is no memory, which breaks the links that it is queued on. */
+isl_chain isl_mesh_make_entry(isl_mesh *mesh, uint8_t type, isl_bytes head, isl_bytes rest);
+void isl_mesh_release_entry(isl_mesh *mesh, isl_chain entry);
+void isl_mesh_queue(isl_peer *peer, isl_chain entry);
+/* Replaces the state to send. Its body must stay as it is until the next offer. */
+void isl_mesh_offer_state(isl_peer *peer, isl_state state);
+/* Asks the peer for an ack. */
+void isl_mesh_ping(isl_peer *peer);
+
+/* mesh_address.c */
+/* Turns an address that `teller` uses for a third member into one that works from here. */
+isl_address isl_mesh_reachable(const isl_peer *teller, isl_address address);
+
+/* mesh_dial.c */
+/* Asks for a link to `id`. If there is one, that learns the address, which may be none.
+ * False if the member has just left, or every slot is of more use. */
+bool isl_mesh_dial(isl_mesh *mesh, isl_id id, isl_address address);
+void isl_mesh_discovered(isl_mesh *mesh, isl_sighting sighting);
+/* Stops expecting an answer from a member that is no longer advertised. */
+void isl_mesh_withdrawn(isl_mesh *mesh, isl_id id);
+/* Until when a link to a dialled member is likely to open. That is in the past for one that has left or timed out. */
+isl_ms isl_mesh_hope_until(const isl_mesh *mesh, isl_id id);
+/* When the first of the members that ought to answer will have failed to, or 0 if none is awaited. */
+isl_ms isl_mesh_awaited_until(const isl_mesh *mesh);
+void isl_mesh_forget_awaited(isl_mesh *mesh);
+
+/* mesh_seed.c */
+void isl_mesh_add_seed(isl_mesh *mesh, isl_address address);
+void isl_mesh_answer(isl_mesh *mesh, const isl_probe *probe, isl_id host, uint8_t max_members, const isl_info_member *members, uint8_t count);
+
+/* mesh_path.c */
+/* Whether `relay` carries a detour for one of this member's links. */
+bool isl_mesh_relays(const isl_mesh *mesh, const isl_peer *relay);
+
+/* mesh_end.c */
+/* Ends a link and tells the peer why. Unless that is a clean leave, the peer is dialled again. */
+void isl_mesh_end(isl_mesh *mesh, isl_peer *peer, isl_reason why);
+/* Ends a link that this member will not be there to close again. */
+void isl_mesh_abandon(isl_mesh *mesh, isl_peer *peer, isl_reason why);
+
+#endif

@@ -1,0 +1,96 @@
+/* How links end. */
+#include "mesh_parts.h"
+
+static void send_close(isl_mesh *mesh, isl_peer *peer, isl_reason why) { isl_send_packet(mesh, peer, isl_link_close(&peer->link, mesh->frames, why)); }
+
+/* Ends a link without a word. It keeps `why` to answer further packets with. */
+static void drop(isl_mesh *mesh, isl_peer *peer, isl_reason why)
+{
+	isl_link *link = &peer->link;
+	isl_header reply = {isl_token(link->config.remote), isl_link_next_number(link)};
+	mesh->ended[mesh->ended_count++ % ISL_MAX_ENDED_LINKS] = (isl_ended_link){isl_token(link->config.local), reply, why, mesh->now + LINGER_TIME};
+	isl_link_release(link);
+	peer->linked = false;
+	peer->close_reason = why;
+	peer->ended_at = mesh->now;
+	if (why != ISL_LEFT)
+		isl_redial(mesh, peer);
+}
+
+static void report_down(isl_mesh *mesh, isl_peer *peer, bool disowned)
+{
+	isl_add_report(mesh, (isl_report){.kind = ISL_REPORT_DOWN, .peer = peer, .of.down = {peer->close_reason, disowned}});
+}
+
+void isl_mesh_end(isl_mesh *mesh, isl_peer *peer, isl_reason why)
+{
+	send_close(mesh, peer, why);
+	drop(mesh, peer, why);
+}
+
+void isl_mesh_abandon(isl_mesh *mesh, isl_peer *peer, isl_reason why)
+{
+	for (int i = 1; i < CLOSE_COPIES; i++)
+		send_close(mesh, peer, why);
+	isl_mesh_end(mesh, peer, why);
+}
+
+void isl_fail_link(isl_mesh *mesh, isl_peer *peer, isl_reason why)
+{
+	isl_mesh_end(mesh, peer, why);
+	report_down(mesh, peer, false);
+}
+
+/* A member that leaves cleanly says so in its stream, and the owner then ends the link.
+ * CLOSE "left" only confirms our own leave, or parts strangers. */
+void isl_on_close(isl_mesh *mesh, isl_peer *peer, isl_reason why)
+{
+	bool stream_is_cut = why == ISL_LEFT && peer->trusted && mesh->stage != ISL_LEAVING;
+	drop(mesh, peer, stream_is_cut ? ISL_BROKEN : why);
+	report_down(mesh, peer, why == ISL_TIMED_OUT);
+}
+
+void isl_on_replaced(isl_mesh *mesh, isl_peer *peer)
+{
+	drop(mesh, peer, ISL_BROKEN);
+	report_down(mesh, peer, true);
+}
+
+isl_ended_link *isl_find_ended(isl_mesh *mesh, uint32_t token)
+{
+	for (isl_ended_link *ended = mesh->ended; ended < mesh->ended + ISL_MAX_ENDED_LINKS; ended++)
+		if (ended->token == token && mesh->now < ended->until)
+			return ended;
+	return NULL;
+}
+
+/* Answering a CLOSE with a CLOSE would never stop. */
+void isl_answer_ended(isl_mesh *mesh, isl_path from, isl_ended_link *ended, isl_reader frames)
+{
+	const size_t close_size = 2;
+	isl_frame first;
+	bool smaller_than_reply = frames.left < close_size;
+	if (smaller_than_reply || !isl_next_frame(&frames, &first) || first.type == ISL_FRAME_CLOSE)
+		return;
+	if (isl_spend_reply(&mesh->member_replies, mesh->now))
+		isl_repeat_close(mesh, from, ended);
+}
+
+/* When the link ends as timed out, unless something comes before. */
+static isl_ms expires_at(const isl_peer *peer)
+{
+	if (!isl_link_heard(&peer->link))
+		return peer->linked_at + UNHEARD_TIME;
+	if (!peer->trusted)
+		return isl_min(isl_link_expires_at(&peer->link), peer->linked_at + STRANGER_TIME);
+	return isl_link_expires_at(&peer->link);
+}
+
+isl_reason isl_reason_to_end(const isl_peer *peer, isl_ms now)
+{
+	if (now >= expires_at(peer))
+		return ISL_TIMED_OUT;
+	/* A stream can stand still although acks move, as on a path that drops only large datagrams. */
+	bool jammed = isl_link_stuck_for(&peer->link, now) >= JAM_TIME;
+	return peer->link.failed || jammed ? ISL_BROKEN : ISL_NO_REASON;
+}

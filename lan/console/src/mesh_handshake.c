@@ -1,0 +1,73 @@
+/* HELLO: from a dial to a link. */
+#include "mesh_parts.h"
+
+/* Turns a dial into a link, in place of any that there is to its member. */
+static void open_link(isl_mesh *mesh, isl_peer *peer, isl_path from, const isl_signal *hello)
+{
+	isl_link_config config = {.local = peer->dial.key, .remote = hello->key, .remote_window = hello->window, .budget = ISL_MAX_FRAMES};
+	config.outgoing = &mesh->outgoing;
+	config.incoming = &mesh->incoming;
+	if (peer->linked)
+		isl_on_replaced(mesh, peer);
+	peer->dial.key = 0;
+	peer->dial.expires_at = peer->dial.answer_by = 0;
+	peer->close_reason = ISL_NO_REASON;
+
+	peer->linked = true;
+	peer->trusted = false;
+	peer->linked_at = mesh->now;
+	peer->hello = (isl_hello){hello->guest, hello->max_message, hello->channels};
+	memset(&peer->route, 0, sizeof peer->route);
+	isl_take_path(peer, from);
+	isl_link_open(&peer->link, mesh->now, &config);
+	isl_link_ping(&peer->link); /* the owner may have nothing to say yet, but the handshake must finish */
+	isl_add_report(mesh, (isl_report){.kind = ISL_REPORT_UP, .peer = peer});
+}
+
+/* A member's link that works is kept against a HELLO from somewhere else, since ids are no secret. */
+static bool is_defended(const isl_mesh *mesh, const isl_peer *peer, isl_path from)
+{
+	isl_path path = peer->route.path;
+	bool same_path = isl_is_direct(from) ? isl_is_direct(path) && isl_same_address(from.address, path.address) : from.via == path.via;
+	return peer->trusted && !same_path && isl_link_unanswered(&peer->link, mesh->now) < DETOUR_AFTER;
+}
+
+static void answer_hello(isl_mesh *mesh, isl_path from, const isl_signal *hello)
+{
+	isl_peer *peer = isl_find_peer(mesh, hello->from);
+	bool known = peer && (peer->linked || isl_is_dialled(mesh, peer));
+	if (!isl_spend_reply(known ? &mesh->member_replies : &mesh->stranger_replies, mesh->now))
+		return;
+	peer = isl_claim_slot(mesh, hello->from, ISL_FOR_STRANGER);
+	if (peer) {
+		isl_renew_key(mesh, peer);
+		isl_send_hello(mesh, from, peer->id, peer->dial.key, hello->key);
+	}
+}
+
+/* A link opens only when the HELLO echoes a key that is still unused. That proves its address, and that it is no replay. */
+void isl_on_hello(isl_mesh *mesh, isl_path from, const isl_signal *hello)
+{
+	bool for_us = hello->to == mesh->config.id && isl_same_room(&hello->room, &mesh->config.room);
+	if (!for_us || !isl_may_be_from(from, hello->from))
+		return;
+	/* A new cause for refusing a HELLO goes here, before any state is kept. */
+	if (hello->fingerprint != 0) {
+		isl_refuse(mesh, from, hello->key, ISL_REFUSED_FINGERPRINT);
+		return;
+	}
+	isl_peer *peer = isl_find_peer(mesh, hello->from);
+	bool linked = peer && peer->linked;
+	bool repeat = linked && peer->link.config.remote == hello->key;
+	if (repeat)
+		return;
+	if (linked && is_defended(mesh, peer, from)) {
+		/* If the member really has started anew, the missing ack shows that. */
+		if (!isl_link_waiting(&peer->link))
+			isl_link_ping(&peer->link);
+	} else if (hello->echo == 0) {
+		answer_hello(mesh, from, hello);
+	} else if (peer && isl_offers_key(mesh, peer, hello->echo) && !isl_has_left(mesh, peer)) {
+		open_link(mesh, peer, from, hello);
+	}
+}

@@ -1,0 +1,112 @@
+/* What the files of a mesh share. Each calls only those above it. */
+#ifndef ISL_MESH_PARTS_H
+#define ISL_MESH_PARTS_H
+
+#include "mesh.h"
+#include "mesh_timers.h"
+
+static inline isl_peer *isl_next_linked(const isl_mesh *mesh, size_t slot)
+{
+	for (; slot < mesh->slots; slot++)
+		if (mesh->peers[slot].linked)
+			return &mesh->peers[slot];
+	return NULL;
+}
+
+#define EACH_SLOT(p, mesh) for (isl_peer *(p) = (mesh)->peers; (p) < (mesh)->peers + (mesh)->slots; (p)++)
+#define EACH_LINKED(p, mesh) for (isl_peer *(p) = isl_next_linked(mesh, 0); (p); (p) = isl_next_linked(mesh, isl_mesh_slot_of(mesh, p) + 1))
+
+/* mesh_address.c */
+static inline isl_path isl_path_to(isl_address address) { return (isl_path){.address = address}; }
+static inline bool isl_is_direct(isl_path path) { return path.via == 0; }
+/* Whether a datagram that came this way can be id's. An address says nothing about that, but a detour names its far end. */
+static inline bool isl_may_be_from(isl_path path, isl_id id) { return isl_is_direct(path) || path.beyond == id; }
+size_t isl_count_addresses(const isl_address_list *list);
+bool isl_has_address(const isl_address_list *list, isl_address address);
+/* Puts an unproven address behind the best, and returns whether it was new. A full list gives up its last. */
+bool isl_add_address(isl_address_list *list, isl_address address);
+/* Makes a proven address the best. */
+void isl_promote_address(isl_address_list *list, isl_address address);
+
+/* mesh_report.c */
+void isl_add_report(isl_mesh *mesh, isl_report report);
+bool isl_take_report(isl_mesh *mesh, isl_report *report);
+
+/* mesh_peer.c: each gives NULL if there is none. */
+isl_peer *isl_find_peer(const isl_mesh *mesh, isl_id id);
+isl_peer *isl_find_linked(const isl_mesh *mesh, isl_id id);
+isl_peer *isl_find_by_token(const isl_mesh *mesh, uint32_t token);
+/* Whether its link has lately ended with a clean leave. It is then not dialled or answered, since any sign of it is stale. */
+bool isl_has_left(const isl_mesh *mesh, const isl_peer *peer);
+/* Whether a peer, which may be NULL, is reached directly and has been heard. */
+bool isl_can_relay(const isl_peer *peer);
+
+/* mesh_dialtable.c */
+static inline bool isl_is_dialled(const isl_mesh *mesh, const isl_peer *peer) { return !peer->linked && mesh->now < peer->dial.expires_at; }
+/* Whether an echo of `key` would open a link to the peer. */
+bool isl_offers_key(const isl_mesh *mesh, const isl_peer *peer, isl_key key);
+/* Picks a key whose token no link or dial has. */
+isl_key isl_new_key(const isl_mesh *mesh);
+/* Keeps the dial's key good for another HELLO, or gives it a new one. */
+void isl_renew_key(isl_mesh *mesh, isl_peer *peer);
+typedef enum { ISL_FOR_STRANGER, ISL_FOR_OWN_DIAL } isl_slot_claim;
+/* Finds a member's slot, or gives it one. NULL if it has just left, or every slot is of more use. */
+isl_peer *isl_claim_slot(isl_mesh *mesh, isl_id id, isl_slot_claim claim);
+
+/* mesh_transmit.c */
+void isl_transmit(isl_mesh *mesh, isl_path to, isl_bytes datagram);
+/* Sends one of the peer's own link's packets on its path. */
+void isl_send_packet(isl_mesh *mesh, const isl_peer *peer, isl_packet packet);
+/* Sends the next CLOSE of a link that has ended. */
+void isl_repeat_close(isl_mesh *mesh, isl_path to, isl_ended_link *ended);
+/* Passes a datagram from `origin` on to the member `next`. */
+void isl_forward(isl_mesh *mesh, isl_id origin, isl_id next, isl_bytes datagram);
+/* Fills in the version, and who sends it. */
+void isl_send_signal(isl_mesh *mesh, isl_path to, isl_signal signal);
+/* Offers `key` to the member `id`, and echoes that member's key unless `echo` is 0. */
+void isl_send_hello(isl_mesh *mesh, isl_path to, isl_id id, isl_key key, isl_key echo);
+
+/* mesh_path.c */
+/* Writes the next detours to try, up to RELAYS_PER_TRY, and returns how many. */
+size_t isl_take_relays(isl_mesh *mesh, isl_id target, isl_path *detours);
+void isl_take_path(isl_peer *peer, isl_path path);
+void isl_search_paths(isl_mesh *mesh, isl_peer *peer);
+/* Learns from the way that a fresh packet of the given size came. */
+void isl_notice_source(isl_mesh *mesh, isl_peer *peer, isl_path from, size_t size);
+/* Takes a CHALLENGE or a RESPONSE. */
+void isl_on_challenge(isl_mesh *mesh, isl_path from, const isl_signal *signal);
+
+/* mesh_dial.c */
+/* The wait after the given number of tries. */
+isl_ms isl_back_off(isl_ms pace, unsigned tries);
+/* Keeps looking for a member whose link broke, which is what heals a split. */
+void isl_redial(isl_mesh *mesh, isl_peer *peer);
+void isl_tick_dials(isl_mesh *mesh);
+
+/* mesh_seed.c */
+isl_seed *isl_find_seed(isl_mesh *mesh, isl_key key);
+void isl_tick_seeds(isl_mesh *mesh);
+void isl_on_probe(isl_mesh *mesh, isl_path from, const isl_signal *probe, size_t size);
+void isl_on_info(isl_mesh *mesh, isl_path from, const isl_signal *info);
+
+/* mesh_refusal.c */
+/* Answers the request that carried `key`. */
+void isl_refuse(isl_mesh *mesh, isl_path to, isl_key key, uint8_t cause);
+void isl_on_refuse(isl_mesh *mesh, isl_path from, const isl_signal *refusal);
+
+/* mesh_end.c */
+/* Ends a link for a reason that the mesh has found, and reports it. */
+void isl_fail_link(isl_mesh *mesh, isl_peer *peer, isl_reason why);
+/* Ends a link that the other end has ended, and reports it. */
+void isl_on_close(isl_mesh *mesh, isl_peer *peer, isl_reason why);
+/* Ends a link in whose place the other end has opened another, and reports it. */
+void isl_on_replaced(isl_mesh *mesh, isl_peer *peer);
+isl_ended_link *isl_find_ended(isl_mesh *mesh, uint32_t token);
+void isl_answer_ended(isl_mesh *mesh, isl_path from, isl_ended_link *ended, isl_reader frames);
+/* Why a link must end now, or ISL_NO_REASON. */
+isl_reason isl_reason_to_end(const isl_peer *peer, isl_ms now);
+
+/* mesh_handshake.c */
+void isl_on_hello(isl_mesh *mesh, isl_path from, const isl_signal *hello);
+
+#endif

@@ -1,0 +1,139 @@
+/* The one way in for datagrams, and the reports that come of them. */
+#include "mesh_parts.h"
+
+static void on_signal(isl_mesh *mesh, isl_path from, isl_bytes datagram)
+{
+	isl_signal signal;
+	if (!isl_parse_signal(datagram, &signal))
+		return;
+	if (signal.version != ISL_VERSION && signal.kind != ISL_REFUSE) {
+		if (isl_is_direct(from))
+			isl_refuse(mesh, from, signal.key, ISL_REFUSED_VERSION);
+		return;
+	}
+	/* A member that is leaving only keeps its links going. */
+	bool about_a_path = signal.kind == ISL_CHALLENGE || signal.kind == ISL_RESPONSE;
+	if (!about_a_path && !isl_mesh_active(mesh))
+		return;
+	switch (signal.kind) {
+	case ISL_REFUSE:
+		isl_on_refuse(mesh, from, &signal);
+		break;
+	case ISL_HELLO:
+		isl_on_hello(mesh, from, &signal);
+		break;
+	case ISL_PROBE:
+		isl_on_probe(mesh, from, &signal, datagram.size);
+		break;
+	case ISL_INFO:
+		isl_on_info(mesh, from, &signal);
+		break;
+	case ISL_CHALLENGE:
+	case ISL_RESPONSE:
+		isl_on_challenge(mesh, from, &signal);
+		break;
+	default:
+		break;
+	}
+}
+
+/* Finds a packet's link by its header, and only then reads its body. It undoes make_packet in mesh_transmit.c. */
+static void on_packet(isl_mesh *mesh, isl_path from, isl_bytes datagram)
+{
+	isl_header header;
+	isl_bytes body;
+	isl_reader frames;
+	if (!isl_parse_header(datagram, &header, &body))
+		return;
+	isl_peer *peer = isl_find_by_token(mesh, header.token);
+	if (!peer) {
+		isl_ended_link *ended = isl_find_ended(mesh, header.token);
+		if (ended && isl_parse_frames(body, &frames))
+			isl_answer_ended(mesh, from, ended, frames);
+		return;
+	}
+	if (!isl_may_be_from(from, peer->id) || !isl_parse_frames(body, &frames))
+		return;
+	if (isl_link_accept(&peer->link, mesh->now, header.number, frames)) {
+		isl_notice_source(mesh, peer, from, datagram.size);
+		mesh->reading[mesh->nesting++] = peer;
+	}
+}
+
+/* The one function through which every datagram enters, also one that came inside another. It leaves a packet's frames
+ * to isl_mesh_next, so nesting takes no stack. */
+static void receive(isl_mesh *mesh, isl_path from, isl_bytes datagram)
+{
+	if (isl_is_signal(datagram))
+		on_signal(mesh, from, datagram);
+	else
+		on_packet(mesh, from, datagram);
+}
+
+void isl_mesh_receive(isl_mesh *mesh, isl_address from, isl_bytes datagram) { receive(mesh, isl_path_to(from), datagram); }
+
+/* Passes a datagram on for the peer, or takes one that it has passed on. */
+static void on_detour(isl_mesh *mesh, const isl_peer *peer, const isl_frame *frame)
+{
+	isl_id member = frame->number;
+	if (member == peer->id)
+		return;
+	if (frame->type == ISL_FRAME_FORWARD)
+		isl_forward(mesh, peer->id, member, frame->data);
+	else
+		receive(mesh, (isl_path){.via = peer->id, .beyond = member}, frame->data);
+}
+
+/* Reports what is for the owner, and acts on the frames that are about links and paths. */
+static void on_delivery(isl_mesh *mesh, isl_peer *peer, const isl_frame *frame)
+{
+	switch (frame->type) {
+	case ISL_FRAME_STATE:
+		isl_add_report(mesh, (isl_report){.kind = ISL_REPORT_STATE, .peer = peer, .of.state = {frame->number, frame->clock, frame->data}});
+		break;
+	case ISL_FRAME_MESSAGE:
+		isl_add_report(mesh, (isl_report){.kind = ISL_REPORT_MESSAGE, .peer = peer, .of.entry = frame->data});
+		break;
+	case ISL_FRAME_CONTROL:
+		isl_add_report(mesh, (isl_report){.kind = ISL_REPORT_CONTROL, .peer = peer, .of.entry = frame->data});
+		break;
+	case ISL_FRAME_CLOSE:
+		isl_on_close(mesh, peer, (isl_reason)frame->number);
+		break;
+	case ISL_FRAME_FORWARD:
+	case ISL_FRAME_FORWARDED:
+		if (mesh->nesting < ISL_MAX_NESTING)
+			on_detour(mesh, peer, frame);
+		break;
+	default: /* from a later release */
+		break;
+	}
+}
+
+/* A stranger cannot make us hold a large message. */
+static size_t max_entry(const isl_peer *peer) { return peer->trusted ? ISL_MAX_ENTRY : ISL_MAX_CONTROL; }
+
+/* Takes one step in the innermost packet being read. */
+static void read_on(isl_mesh *mesh)
+{
+	isl_peer *peer = mesh->reading[mesh->nesting - 1];
+	isl_frame delivery;
+	isl_read_result result = peer->linked ? isl_link_next(&peer->link, isl_write(mesh->entry, max_entry(peer)), &delivery) : ISL_READ_END;
+	if (result == ISL_READ_DELIVERY) {
+		on_delivery(mesh, peer, &delivery);
+		return;
+	}
+	mesh->nesting--;
+	if (result == ISL_READ_VIOLATION)
+		isl_fail_link(mesh, peer, ISL_BROKEN);
+}
+
+bool isl_mesh_next(isl_mesh *mesh, isl_report *report)
+{
+	while (!isl_take_report(mesh, report)) {
+		if (mesh->nesting == 0)
+			return false;
+		read_on(mesh);
+	}
+	return true;
+}

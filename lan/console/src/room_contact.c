@@ -1,0 +1,36 @@
+/* Finding a contact, and telling it something. */
+#include "room_contact.h"
+
+/* A ROSTER with every seat taken. Mail, which is larger, is made like a message. */
+enum { LARGEST_CONTROL = 16 + 12 * ISL_MAX_MEMBERS };
+
+isl_contact *isl_find_contact(const isl_contacts *contacts, isl_id id)
+{
+	EACH_CONTACT(c, contacts)
+		if (c->id == id)
+			return c;
+	return NULL;
+}
+
+bool isl_any_member(const isl_contacts *contacts)
+{
+	EACH_CONTACT(c, contacts)
+		if (c->arrived)
+			return true;
+	return false;
+}
+
+isl_chain isl_make_control(isl_mesh *mesh, isl_control control)
+{
+	uint8_t buffer[LARGEST_CONTROL];
+	isl_writer w = isl_write(buffer, sizeof buffer);
+	isl_put_control(&w, &control);
+	return isl_mesh_make_entry(mesh, ISL_FRAME_CONTROL, isl_written(&w), ISL_NO_BYTES);
+}
+
+void isl_tell(isl_mesh *mesh, const isl_contact *to, isl_control control)
+{
+	isl_chain entry = isl_make_control(mesh, control);
+	isl_mesh_queue(to->peer, entry);
+	isl_mesh_release_entry(mesh, entry);
+}

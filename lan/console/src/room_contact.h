@@ -1,0 +1,76 @@
+/* What the room knows of the peer on each link. */
+#ifndef ISL_ROOM_CONTACT_H
+#define ISL_ROOM_CONTACT_H
+
+#include "mesh.h"
+
+/* A contact's last word in the election, and ours to it. */
+typedef struct {
+	isl_id choice;    /* whom it follows or asks: its own id after a ROSTER, 0 before any word */
+	bool said_roster; /* its last word is a ROSTER, not a STATUS */
+	/* Its last. That outlasts a STATUS, so that the winner of a merge can seat its group. */
+	isl_roster roster;
+	isl_ms roster_at;  /* when that came */
+	bool roster_taken; /* we have adopted it */
+	isl_ms deposed_at; /* when a STATUS last ended its claim; 0 once its group has been absorbed */
+
+	uint32_t told_version; /* of our stand; 0 before the first */
+	bool told_to_yield;    /* in answer to its last ROSTER */
+	bool told_full;        /* in answer to its last STATUS */
+	uint32_t doubt_packet; /* the first of ours whose ack ends a doubt */
+} isl_standing;
+
+/* A state with a body of its own. */
+typedef struct {
+	uint32_t sequence, clock;
+	uint8_t size; /* 0 if there is none */
+	uint8_t body[ISL_MAX_STATE_BODY];
+} isl_kept_state;
+
+/* It is a member once it has arrived, and is forgotten when the link ends. */
+typedef struct {
+	isl_id id;
+	isl_peer *peer; /* NULL in a slot without a contact */
+	isl_standing standing;
+
+	bool greeted, greeted_us; /* ARRIVE sent, and received */
+	bool arrived;             /* both, and the game has been told */
+
+	/* What it has sent. */
+	isl_player player;
+	bool has_state;
+	uint32_t sequence;         /* of the last state delivered */
+	isl_kept_state held_state; /* the newest that overtook the JOIN */
+
+	/* What it has been sent. */
+	bool state_streamed; /* our first state, which goes in the stream */
+	bool leave_sent;
+} isl_contact;
+
+/* One contact for each link, in the slot that its peer has in the mesh. */
+typedef struct {
+	isl_contact *all;
+	size_t slots;
+} isl_contacts;
+
+/* The contact after `previous`, or with NULL the first. */
+static inline isl_contact *isl_next_contact(const isl_contacts *contacts, const isl_contact *previous)
+{
+	for (size_t slot = previous ? (size_t)(previous - contacts->all) + 1 : 0; slot < contacts->slots; slot++)
+		if (contacts->all[slot].peer)
+			return &contacts->all[slot];
+	return NULL;
+}
+
+/* The body may forget the contact that it is at. */
+#define EACH_CONTACT(c, contacts) for (isl_contact *(c) = isl_next_contact(contacts, NULL); (c); (c) = isl_next_contact(contacts, c))
+
+/* NULL if there is no link to that member. */
+isl_contact *isl_find_contact(const isl_contacts *contacts, isl_id id);
+bool isl_any_member(const isl_contacts *contacts);
+/* A control as an entry for several contacts. The caller releases it. */
+isl_chain isl_make_control(isl_mesh *mesh, isl_control control);
+/* Queues a control for one. */
+void isl_tell(isl_mesh *mesh, const isl_contact *to, isl_control control);
+
+#endif

@@ -1,0 +1,69 @@
+/* What the rest of the room tells the election. The next review draws the consequences. */
+#include "room_election.h"
+
+static void hear_status(isl_election *e, isl_contact *from, const isl_control *status)
+{
+	isl_standing *standing = &from->standing;
+	if (isl_claims(from))
+		standing->deposed_at = e->mesh->now;
+	standing->choice = status->number;
+	standing->said_roster = standing->told_full = false;
+	isl_mesh_dial(e->mesh, status->number, isl_mesh_reachable(from->peer, status->address));
+}
+
+static void hear_roster(const isl_election *e, isl_contact *from)
+{
+	isl_standing *standing = &from->standing;
+	for (isl_seat *seat = standing->roster.seats; seat < standing->roster.seats + standing->roster.count; seat++)
+		seat->address = isl_mesh_reachable(from->peer, seat->address);
+	standing->choice = from->id;
+	standing->said_roster = true;
+	standing->roster_taken = standing->told_to_yield = false;
+	standing->roster_at = e->mesh->now;
+}
+
+static bool asks_for_seat(const isl_election *e, const isl_contact *host) { return e->choice == host->id && !e->seated; }
+
+void isl_hear(isl_election *e, isl_contact *from, const isl_control *control)
+{
+	switch (control->kind) {
+	case ISL_CONTROL_STATUS:
+		hear_status(e, from, control);
+		break;
+	case ISL_CONTROL_ROSTER:
+		hear_roster(e, from);
+		break;
+	case ISL_CONTROL_YIELD:
+		if (isl_hosts_term(e, control->number) && isl_claims(from))
+			isl_yield_to(e, from->id);
+		break;
+	case ISL_CONTROL_FULL:
+		if (asks_for_seat(e, from))
+			e->failure = (isl_failure){ISL_ROOM_FULL, ISLE_LAN_ROOM_FULL};
+		break;
+	default:
+		break;
+	}
+}
+
+/* Each cause becomes the result that the game is told. One from a later release is ignored. */
+void isl_hear_refusal(isl_election *e, uint8_t cause)
+{
+	if (cause == ISL_REFUSED_VERSION)
+		e->refusal = ISLE_LAN_OTHER_VERSION;
+	else if (cause == ISL_REFUSED_FINGERPRINT)
+		e->refusal = ISLE_LAN_OTHER_GAME;
+}
+
+/* Any ack on a link that is newer than a doubt counts. */
+void isl_meet(isl_contact *c) { c->standing.doubt_packet = isl_link_next_number(&c->peer->link); }
+
+void isl_lose(isl_election *e, const isl_contact *c, isl_reason why)
+{
+	if (isl_hosting(e))
+		isl_unseat(e, c->id);
+	/* If everyone has gone silent, it is more likely this member that was cut off. */
+	bool lost_the_last = c->arrived && !isl_any_member(e->contacts);
+	if (lost_the_last && why == ISL_TIMED_OUT)
+		isl_restart_count(e);
+}

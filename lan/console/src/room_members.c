@@ -1,0 +1,30 @@
+/* Lists of members, for those outside the room. */
+#include "room_parts.h"
+
+size_t isl_room_list_linked(const isl_room *room, isl_id *ids, size_t capacity)
+{
+	size_t count = 0;
+	EACH_CONTACT(c, &room->contacts)
+		if (count < capacity)
+			ids[count++] = c->id;
+	return count;
+}
+
+static isl_info_member member_in(const isl_room *room, const isl_seat *seat)
+{
+	const isl_contact *c = isl_find_contact(&room->contacts, seat->id);
+	if (seat->id == room->id)
+		return (isl_info_member){.id = seat->id, .player = room->own.player};
+	if (c)
+		return (isl_info_member){.id = seat->id, .player = c->player, .address = isl_peer_address(c->peer)};
+	return (isl_info_member){.id = seat->id, .address = seat->address};
+}
+
+void isl_answer_probe(isl_room *room, const isl_probe *probe)
+{
+	const isl_election *e = &room->election;
+	isl_info_member members[ISL_MAX_MEMBERS];
+	for (int i = 0; i < e->roster.count; i++)
+		members[i] = member_in(room, &e->roster.seats[i]);
+	isl_mesh_answer(&room->mesh, probe, e->seated ? e->choice : 0, e->roster.max_members, members, e->roster.count);
+}

@@ -1,0 +1,50 @@
+/* This member as a player: its JOIN and its states. */
+#include "room_parts.h"
+
+static void send_join(isl_room *room, const isl_contact *c) { isl_tell(&room->mesh, c, (isl_control){.kind = ISL_CONTROL_JOIN, .player = room->own.player}); }
+
+/* The first state on a link goes in the stream, so that later messages find the player there. */
+static void offer_state(isl_room *room, isl_contact *c)
+{
+	const isl_kept_state *own = &room->own.state;
+	isl_bytes body = isl_span(own->body, own->size);
+	if (c->state_streamed)
+		isl_mesh_offer_state(c->peer, (isl_state){own->sequence, own->clock, body});
+	else
+		isl_tell(&room->mesh, c, (isl_control){.kind = ISL_CONTROL_STATE, .number = own->sequence, .clock = own->clock, .data = body});
+	c->state_streamed = true;
+}
+
+void isl_introduce_self(isl_room *room, isl_contact *c)
+{
+	const isl_own_state *own = &room->own;
+	bool fresh = own->state.size && isl_room_now(room) < own->sent_at + ISL_TIMEOUT;
+	bool may_have_it = own->sent_at <= c->peer->ended_at; /* from its last link */
+	if (own->player.actor)
+		send_join(room, c);
+	if (fresh && !may_have_it)
+		offer_state(room, c);
+}
+
+void isl_room_set_player(isl_room *room, const isl_player *player)
+{
+	if (memcmp(player, &room->own.player, sizeof *player) == 0)
+		return;
+	room->own.player = *player;
+	EACH_CONTACT(c, &room->contacts)
+		if (c->arrived)
+			send_join(room, c);
+}
+
+void isl_room_send_state(isl_room *room, isl_bytes body)
+{
+	isl_own_state *own = &room->own;
+	own->sent_at = isl_room_now(room);
+	own->state.sequence++;
+	own->state.clock = (uint32_t)own->sent_at;
+	own->state.size = (uint8_t)body.size;
+	memcpy(own->state.body, body.data, body.size);
+	EACH_CONTACT(c, &room->contacts)
+		if (c->arrived)
+			offer_state(room, c);
+}
