@@ -7,10 +7,14 @@ local isle = Proto("isle", "isle-lan")
 local VERSION, MAGIC, MAGIC_TOKEN = 1, "ISL", 0x4C5349
 local MAX_DATAGRAM, REQUEST_SIZE, SIGNAL_HEADER = 1200, 128, 11
 local STATE_SIZE, MAX_EXTRA, MAX_SEGMENT = 43, 200, 1140
+local MAIN_LANE, MAX_WRAPPINGS, MAX_GAME_TEXT = 0, 2, 64
 
 local signal_names = { [0] = "REFUSE", "HELLO", "PROBE", "INFO", "CHALLENGE", "RESPONSE" }
-local frame_names = { "ACK", "STATE", "SHORT STATE", "PART", "MESSAGE", "CONTROL", "PING", "CLOSE", "FORWARD", "FORWARDED" }
-local control_names = { "STATUS", "ROSTER", "YIELD", "FULL", "ARRIVE", "JOIN", "STATE", "MAIL", "LEAVE" }
+local frame_names = {
+	"ACK", "STATE", "SHORT STATE", "PART", "MESSAGE", "CONTROL", "PING", "CLOSE", "FORWARD", "FORWARDED", "STEADY STATE", "NUDGE", "LANE",
+}
+local segment_types = { [0] = "PART", "MESSAGE", "CONTROL" }
+local control_names = { "STATUS", "ROSTER", "YIELD", "FULL", "ARRIVE", "JOIN", "STATE", "MAIL", "LEAVE", "CREDIT" }
 local causes = { "other version", "other fingerprint" }
 local reasons = { "left", "timeout", "overflow", "room full", "broken" }
 local actors = { [0] = "no JOIN yet", "pepper", "mama", "papa", "nick", "laura" }
@@ -30,6 +34,11 @@ field("uint32", "from", "From")
 field("uint32", "to", "To")
 field("uint64", "fingerprint", "Fingerprint", base.HEX)
 field("bool", "guest", "Guest", 8, nil, 0x01)
+field("bool", "nudges", "Nudges", 8, nil, 0x02)
+field("bool", "grants", "Grants credit", 8, nil, 0x04)
+field("bool", "far", "Far detours", 8, nil, 0x08)
+field("uint8", "lanes", "Lanes")
+field("bytes", "text", "Fingerprint's text")
 field("uint16", "window", "Window")
 field("uint32", "largest_message", "Largest message")
 field("bytes", "channels", "Channels")
@@ -52,7 +61,10 @@ field("uint16", "length", "Length")
 field("uint16", "largest", "Largest packet number (low 16 bits)")
 field("uint64", "missing", "Missing packets", base.HEX)
 field("uint16", "segment", "Segment number")
+field("uint8", "lane", "Lane", base.DEC, nil, 0x3F)
+field("uint8", "segment_type", "Segment", base.DEC, segment_types, 0xC0)
 field("bytes", "data", "Data")
+field("bool", "final", "Final")
 field("uint8", "reason", "Reason", base.DEC, reasons)
 field("bytes", "datagram", "Carried datagram")
 
@@ -61,11 +73,13 @@ field("uint32", "choice", "Choice of host")
 field("uint32", "term", "Term")
 field("uint32", "served", "Served (ms)")
 field("uint32", "present", "Present (ms)")
+field("uint32", "limit", "Credit limit")
 
 field("uint32", "sequence", "Sequence")
 field("uint32", "clock", "Clock (ms)")
 field("uint8", "short_sequence", "Sequence (low byte)")
 field("uint16", "short_clock", "Clock (low 16 bits)")
+field("uint8", "next", "Next state in (ms)")
 field("bytes", "state", "State")
 field("uint8", "actor", "Actor", base.DEC, actors)
 field("string", "name", "Name")
@@ -86,10 +100,10 @@ isle.experts = { malformed }
 
 -- What earlier datagrams of the capture have shown.
 local known_tokens -- from HELLOs
-local parts        -- by token and segment number: whether it was a PART
+local segments     -- by token and segment number: its lane, and whether it was a PART
 local tails        -- by capture frame, token and segment number: whether it followed a PART
 
-function isle.init() known_tokens, parts, tails = {}, {}, {} end
+function isle.init() known_tokens, segments, tails = {}, {}, {} end
 
 -- A reader walks a stretch of a datagram and adds its fields to a tree. A failed
 -- `need` throws a table, which `guard` turns into a mark.
@@ -120,7 +134,7 @@ function Reader:split(size, tree)
 	self:take(size)
 	return setmetatable({
 		tvb = self.tvb, at = start, stop = self.at, tree = tree,
-		pinfo = self.pinfo, words = self.words, token = self.token, carried = self.carried,
+		pinfo = self.pinfo, words = self.words, token = self.token, wrappings = self.wrappings,
 	}, Reader)
 end
 
@@ -285,6 +299,8 @@ function controls.YIELD(r) r:number("term", 4) end
 
 function controls.FULL(r) r:number("max", 1) end
 
+function controls.CREDIT(r) r:say("%d", (r:number("limit", 4))) end
+
 function controls.JOIN(r)
 	local actor = r:actor(1)
 	local start = r.at
@@ -311,34 +327,56 @@ end
 
 local datagram
 
--- segment returns a reader of the entry, unless the segment is only a piece of one.
-local function segment(r, is_part)
-	local number = r:number("segment", 2)
+-- follows_part looks back for the last segment of the same lane, as far as the capture shows.
+local function follows_part(seen, number, lane)
+	for back = 1, 1024 do
+		local earlier = seen[(number - back) % 65536]
+		if not earlier then return false end
+		if earlier.lane == lane then return earlier.is_part end
+	end
+	return false
+end
+
+-- segment shows the data that follows a segment's number and lane, and the entry if it is a whole one.
+local function segment(r, number, lane, kind)
 	need(r:left() >= 1 and r:left() <= MAX_SEGMENT, "a segment has 1 to 1,140 bytes")
 	local key = ("%d/%d/%d"):format(r.pinfo.number, r.token, number)
 	if not r.pinfo.visited then
-		parts[r.token] = parts[r.token] or {}
-		parts[r.token][number] = is_part or nil
-		tails[key] = parts[r.token][(number - 1) % 65536]
+		segments[r.token] = segments[r.token] or {}
+		segments[r.token][number] = { lane = lane, is_part = kind == "PART" }
+		tails[key] = follows_part(segments[r.token], number, lane)
 	end
 	local entry = r:split(r:left(), r.tree:add(f.data, r:peek(r:left())))
-	if is_part then return nil end
-	if not tails[key] then return entry end
-	r:say("(last segment)")
+	if kind == "PART" then return end
+	if tails[key] then
+		r:say("(last segment)")
+	elseif kind == "MESSAGE" then
+		r:say("on %d", (entry:number("channel", 1)))
+	else
+		entry:guard(control)
+	end
 end
 
 local function detour(r, direction)
 	r:say("%s %d", direction, (r:id("member")))
 	need(r:left() > 0, "nothing is carried")
-	need(not r.carried, "a detour inside a detour")
+	need(r.wrappings < MAX_WRAPPINGS, "wrapped more than twice")
 	local inner = r:split(r:left(), r.tree:add(f.datagram, r:peek(r:left())))
-	inner.carried = true
+	inner.wrappings = r.wrappings + 1
 	r:say("{")
 	inner:guard(datagram)
 	r:say("}")
 end
 
-local frames = { STATE = state, CLOSE = Reader.reason }
+local frames = { STATE = state }
+
+function frames.CLOSE(r)
+	r:reason()
+	if r:left() > 0 and r:peek(1):uint() == 1 then
+		r:number("final", 1)
+		r:say("final")
+	end
+end
 
 function frames.ACK(r)
 	r:say("%d", (r:number("largest", 2)))
@@ -355,16 +393,25 @@ frames["SHORT STATE"] = function(r)
 	state_body(r)
 end
 
-function frames.PART(r) segment(r, true) end
-
-function frames.MESSAGE(r)
-	local entry = segment(r)
-	if entry then r:say("on %d", (entry:number("channel", 1))) end
+frames["STEADY STATE"] = function(r)
+	r:number("next", 1)
+	frames["SHORT STATE"](r)
 end
 
-function frames.CONTROL(r)
-	local entry = segment(r)
-	if entry then entry:guard(control) end
+function frames.NUDGE(r) r:number("short_sequence", 1) end
+
+for _, kind in pairs(segment_types) do
+	frames[kind] = function(r) segment(r, r:number("segment", 2), MAIN_LANE, kind) end
+end
+
+function frames.LANE(r)
+	local number = r:number("segment", 2)
+	r.tree:add(f.segment_type, r:peek(1))
+	local byte = r:number("lane", 1)
+	local lane, kind = byte % 64, segment_types[math.floor(byte / 64)]
+	need(lane ~= MAIN_LANE and kind, "invalid lane or type")
+	r:say("%d %s", lane, kind)
+	segment(r, number, lane, kind)
 end
 
 function frames.FORWARD(r) detour(r, "to") end
@@ -409,7 +456,16 @@ end
 
 local signals = {}
 
-function signals.REFUSE(r) r:say("(%s)", causes[r:number("cause", 1)] or "unknown cause") end
+function signals.REFUSE(r)
+	local cause = causes[r:number("cause", 1)]
+	r:say("(%s)", cause or "unknown cause")
+	local length = r:left() >= 9 and r:peek(9):range(8, 1):uint() or math.huge
+	if cause == "other fingerprint" and length <= math.min(MAX_GAME_TEXT, r:left() - 9) then
+		r:number("fingerprint", 8)
+		r:take(1)
+		r:split(length, r.tree):rest("text")
+	end
+end
 
 local function channels(r)
 	local tree = r.tree:add(f.channels, r:peek(32))
@@ -429,11 +485,13 @@ function signals.HELLO(r)
 	local to = r:id("to")
 	need(from ~= to, "sent to its sender")
 	r:number("fingerprint", 8)
+	for _, flag in ipairs({ f.nudges, f.grants, f.far }) do r.tree:add(flag, r:peek(1)) end
 	r:number("guest", 1)
 	need(r:number("window", 2) > 0, "window 0")
 	r:number("largest_message", 4)
 	channels(r)
 	r:say('from %d to %d in "%s"', from, to, r:room())
+	r:number("lanes", 1)
 	known_tokens[r.token] = known_tokens[r.token] or r.pinfo.number
 end
 
@@ -488,7 +546,7 @@ end
 
 function isle.dissector(tvb, pinfo, root)
 	if pinfo.in_error_pkt then return 0 end -- the stub that an ICMP error quotes
-	local r = setmetatable({ tvb = tvb, at = 0, stop = tvb:len(), tree = root:add(isle, tvb()), pinfo = pinfo, words = {} }, Reader)
+	local r = setmetatable({ tvb = tvb, at = 0, stop = tvb:len(), tree = root:add(isle, tvb()), pinfo = pinfo, words = {}, wrappings = 0 }, Reader)
 	if tvb:len() < tvb:reported_len() then
 		r:say("[cut off by the capture]")
 	else

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net"
+	"slices"
 
 	"github.com/isle-lan/isle-lan/lan/internal/room"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
@@ -37,6 +38,11 @@ type Config struct {
 	// Channels are all the channels that this member sends and receives on. A
 	// list that is not empty has DefaultChannel only if it names it.
 	Channels []Channel
+	// Independent are up to 8 channels, used beside Channels, whose messages keep
+	// their order only among themselves. Each takes turns on the link with the rest,
+	// so a long transfer on one hardly delays other messages. It is the sender's
+	// list that counts.
+	Independent []Channel
 
 	// Interfaces limits discovery to the named interfaces. With only the
 	// loopback device, no traffic leaves the machine.
@@ -71,7 +77,7 @@ func (c *Config) roomConfig(name string) (room.Config, error) {
 	var seed [32]byte
 	_, _ = crand.Read(seed[:]) // documented never to fail
 	cfg := room.Config{
-		Name: roomName, Fingerprint: hashFingerprint(c.Fingerprint), Guest: c.Guest,
+		Name: roomName, Game: wire.Game{Fingerprint: hashFingerprint(c.Fingerprint), Text: c.Fingerprint}, Guest: c.Guest,
 		MaxMembers: cmp.Or(c.MaxMembers, protocol.DefaultMembers), MaxMessage: protocol.MaxMessageBytes,
 		Repair: !c.NoRepair, Random: rand.NewChaCha8(seed).Uint64,
 	}
@@ -83,6 +89,13 @@ func (c *Config) roomConfig(name string) (room.Config, error) {
 	}
 	for _, channel := range c.Channels {
 		cfg.Channels.Add(wire.Channel(channel))
+	}
+	for _, channel := range slices.Compact(slices.Sorted(slices.Values(c.Independent))) {
+		cfg.Channels.Add(wire.Channel(channel))
+		cfg.Independent = append(cfg.Independent, wire.Channel(channel))
+	}
+	if n := len(cfg.Independent); n > room.MaxIndependent {
+		return room.Config{}, fmt.Errorf("%d channels cannot be independent: name at most %d", n, room.MaxIndependent)
 	}
 	return cfg, nil
 }

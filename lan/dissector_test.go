@@ -94,11 +94,15 @@ type vector struct {
 
 // goldenVectors gives each control a packet of its own.
 func goldenVectors(t *testing.T) (accepted, refused []vector) {
-	var file struct{ Datagrams, ToleratedDatagrams, RefusedDatagrams, Controls, RefusedControls []vector }
+	var file struct {
+		Datagrams, NudgeDatagrams, LaneDatagrams, ToleratedDatagrams, RefusedDatagrams, RefusedLaneDatagrams []vector
+		Controls, LaneControls, RefusedControls, RefusedLaneControls                                         []vector
+	}
 	text, err := os.ReadFile("internal/wire/testdata/datagrams.json")
 	must(t, err)
 	must(t, json.Unmarshal(text, &file))
-	decode := func(prefix string, vectors []vector) []vector {
+	decode := func(prefix string, sets ...[]vector) []vector {
+		vectors := slices.Concat(sets...)
 		for i, v := range vectors {
 			vectors[i].datagram, err = hex.DecodeString(prefix + v.Hex)
 			must(t, err)
@@ -107,8 +111,10 @@ func goldenVectors(t *testing.T) (accepted, refused []vector) {
 		return slices.DeleteFunc(vectors, func(v vector) bool { return len(v.datagram) == 0 })
 	}
 	const controlFrame = "010203000000c60000"
-	return slices.Concat(decode("", file.Datagrams), decode("", file.ToleratedDatagrams), decode(controlFrame, file.Controls)),
-		slices.Concat(decode("", file.RefusedDatagrams), decode(controlFrame, file.RefusedControls))
+	accepted = decode("", file.Datagrams, file.NudgeDatagrams, file.LaneDatagrams, file.ToleratedDatagrams)
+	refused = decode("", file.RefusedDatagrams, file.RefusedLaneDatagrams)
+	return append(accepted, decode(controlFrame, file.Controls, file.LaneControls)...),
+		append(refused, decode(controlFrame, file.RefusedControls, file.RefusedLaneControls)...)
 }
 
 func dissectVectors(t *testing.T, vectors []vector) []dissection {
@@ -124,12 +130,12 @@ func (d dissection) facts() (facts []string) {
 	for _, field := range d.flatten() {
 		name, value := strings.TrimPrefix(field.Name, "isle."), field.Show
 		switch name {
-		case "signal", "frame", "control":
+		case "signal", "frame", "segment_type", "control":
 			_, label, _ := strings.Cut(field.Label, ": ")
 			facts = append(facts, strings.ToUpper(strings.Fields(label)[0]))
-		case "data", "state", "datagram":
+		case "data", "state", "datagram", "text":
 			value = field.Hex
-		case "guest", "wants_ack":
+		case "guest", "wants_ack", "nudges", "grants", "far", "final":
 			value = strings.NewReplacer("True", "1", "False", "0").Replace(value)
 		}
 		if n, err := strconv.ParseUint(value, 0, 64); err == nil && strings.HasPrefix(value, "0x") {
@@ -148,6 +154,8 @@ func wantedFacts(says string) (facts []string) {
 		parts := strings.Split(value, "/")
 		switch {
 		case word == "|" || word == "PACKET" || word == "missing=0":
+		case slices.Contains([]string{"nudges", "grants", "far", "final"}, word):
+			facts = append(facts, word+"=1")
 		case !isField:
 			if kind = strings.TrimSuffix(word, "!"); kind != word {
 				facts = append(facts, "wants_ack=1")
@@ -168,7 +176,7 @@ func wantedFacts(says string) (facts []string) {
 			facts = append(facts, "state="+value, "actor=1", "vehicle=-1", "position.x=1.5", "position.z=-3", "up.y=1", "speed=6")
 		case name == "type":
 			facts = append(facts, "frame="+value)
-		case kind == "SHORT":
+		case kind == "SHORT" || kind == "NUDGE" || kind == "STEADY" && name != "next":
 			facts = append(facts, "short_"+word)
 		default:
 			facts = append(facts, word)
@@ -249,7 +257,9 @@ func recordRoom(h *home, c *capture) {
 	for n := range byte(3) {
 		conn, err := h.Listen(addr(n + 1))
 		must(h, err)
-		sessions = append(sessions, join(h, "den", lan.Config{Conn: recordingConn{conn, c}, NoDiscovery: true, Peers: []string{addr(1).String()}}))
+		sessions = append(sessions, join(h, "den", lan.Config{
+			Conn: recordingConn{conn, c}, NoDiscovery: true, Peers: []string{addr(1).String()}, Independent: []lan.Channel{1},
+		}))
 		h.settle()
 	}
 	walk := func(steps int) {
@@ -264,7 +274,10 @@ func recordRoom(h *home, c *capture) {
 	must(h, sessions[1].Send(lan.ToAll, lan.DefaultChannel, []byte("hello")))
 	must(h, sessions[1].Send(lan.ToHost, lan.DefaultChannel, []byte("mail")))
 	// Read as a control of its own, the last segment would be a malformed ROSTER.
-	must(h, sessions[1].Send(lan.ToHost, lan.DefaultChannel, bytes.Repeat([]byte{2}, 3000)))
+	// Those of two lanes take turns once the flight is full.
+	for _, channel := range []lan.Channel{1, lan.DefaultChannel} {
+		must(h, sessions[1].Send(lan.ToHost, channel, bytes.Repeat([]byte{2}, 30_000)))
+	}
 	h.settle()
 	h.Cut(addr(2).Addr(), addr(3).Addr())
 	h.Cut(addr(3).Addr(), addr(2).Addr())
@@ -296,7 +309,7 @@ func TestDissectorFollowsARoomOnOtherPorts(t *testing.T) {
 			}
 		}
 		for _, want := range []string{
-			"PROBE", "INFO", "HELLO", "CHALLENGE", "RESPONSE", "ACK", "STATE", "SHORT", "PART", "MESSAGE", "PING", "CLOSE", "FORWARD", "FORWARDED",
+			"PROBE", "INFO", "HELLO", "CHALLENGE", "RESPONSE", "ACK", "STATE", "SHORT", "PART", "MESSAGE", "PING", "CLOSE", "FORWARD", "FORWARDED", "LANE",
 			"STATUS", "ROSTER", "ARRIVE", "JOIN", "MAIL", "LEAVE", "room=den", "actor=4", "address=10.0.0.2:61002", "a carried state",
 		} {
 			if !seen[want] {

@@ -13,7 +13,8 @@ var (
 	ErrVersion = mesh.ErrVersion
 	// ErrFingerprint means that the room has another [Config.Fingerprint].
 	ErrFingerprint = mesh.ErrFingerprint
-	// ErrUnreachable means that the room is advertised but does not answer.
+	// ErrUnreachable means that the room is advertised but does not answer, or that
+	// a member answers and its host cannot be reached. See also [Session.Split].
 	ErrUnreachable = mesh.ErrUnreachable
 )
 
@@ -21,7 +22,7 @@ var (
 var (
 	// ErrClosed follows [Session.Close].
 	ErrClosed = room.ErrClosed
-	// ErrOverflow means that 4 MiB of events were left unread.
+	// ErrOverflow means that events were left unread until that held up the room.
 	ErrOverflow = room.ErrOverflow
 	// ErrUnfinished comes from [Session.Close] if a member did not confirm the leave.
 	ErrUnfinished = room.ErrUnfinished
@@ -29,7 +30,8 @@ var (
 
 // Why nothing was sent. The session goes on.
 var (
-	// ErrBusy means that earlier messages still fill a link. [Session.SendWait] waits instead.
+	// ErrBusy means that earlier messages still fill a link, or that the recipient
+	// has not read them. [Session.SendWait] waits instead.
 	ErrBusy = room.ErrBusy
 	// ErrTooLarge is over 1 MiB, or over the limit that a recipient announced.
 	ErrTooLarge = room.ErrTooLarge

@@ -44,7 +44,7 @@ const (
 	ReasonLeft = Reason(wire.Left)
 	// ReasonTimeout is 5 s of silence.
 	ReasonTimeout = Reason(wire.Timeout)
-	// ReasonOverflow is a member that left 4 MiB of events unread.
+	// ReasonOverflow is a member that left its events unread until that held up the room.
 	ReasonOverflow = Reason(wire.Overflow)
 	// ReasonRoomFull is a member that lost its seat in a merge.
 	ReasonRoomFull = Reason(wire.Full)

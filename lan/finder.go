@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/discovery"
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
@@ -16,7 +17,7 @@ type finder struct {
 	s          *Session
 	advertiser *discovery.Advertiser
 	browser    *discovery.Browser
-	known      map[protocol.MemberID]bool
+	heard      map[protocol.MemberID]time.Time // as last reported
 }
 
 // openFinder returns nil if discovery is switched off.
@@ -89,19 +90,22 @@ func (f *finder) run() {
 
 func (f *finder) report() {
 	s, members := f.s, f.browser.Members()
-	present := make(map[protocol.MemberID]bool, len(members))
+	heard := make(map[protocol.MemberID]time.Time, len(members))
 	s.lock()
 	defer s.unlock()
 	for _, m := range members {
-		present[m.ID] = true
-		s.room.Discovered(s.now, m.ID, loopbackFirst(m.Addrs), m.MaxMembers > 0 && !m.Heard.Before(s.start))
+		heard[m.ID] = m.Heard
+		s.room.Discovered(s.now, mesh.Advert{
+			ID: m.ID, Addrs: loopbackFirst(m.Addrs),
+			Fresh: m.Heard.After(f.heard[m.ID]), Alive: m.MaxMembers > 0 && !m.Heard.Before(s.start),
+		})
 	}
-	for id := range f.known {
-		if !present[id] {
+	for id := range f.heard {
+		if _, present := heard[id]; !present {
 			s.room.Withdrawn(s.now, id)
 		}
 	}
-	f.known = present
+	f.heard = heard
 }
 
 // loopbackFirst links the members of one machine by loopback. Others who are told

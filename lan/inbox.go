@@ -9,7 +9,11 @@ import (
 )
 
 const (
-	maxUnread = 4 << 20
+	// maxUnpaced bounds the unread events whose senders cannot be made to wait.
+	maxUnpaced = 4 << 20
+	// maxUnread bounds them all. The credit of a full room is less, so it is reached
+	// only by members that come, send and go while nothing is read.
+	maxUnread = 256 << 20
 	// eventCost stands for an event's own size, so that empty ones count too.
 	eventCost = 64
 )
@@ -19,14 +23,21 @@ const (
 type inbox struct {
 	entries []inboxEntry
 	head    int
-	bytes   int
 	states  map[protocol.MemberID]*stateSlot
+
+	bytes, unpacedBytes int
+	paced               map[protocol.MemberID]int // how many unread events each sender waits for
+}
+
+func newInbox() inbox {
+	return inbox{states: map[protocol.MemberID]*stateSlot{}, paced: map[protocol.MemberID]int{}}
 }
 
 // inboxEntry is an event without the bulk that few kinds need.
 type inboxEntry struct {
 	kind    room.EventKind
 	flag    bool // Guest or ToHost
+	paced   bool
 	channel wire.Channel
 	reason  wire.Reason
 	member  protocol.MemberID
@@ -45,13 +56,28 @@ type stateSlot struct {
 	extra  protocol.Extra
 }
 
-func (b *inbox) full() bool { return b.bytes >= maxUnread }
+// overflows reports whether e is one event too many. It is kept all the same.
+func (b *inbox) overflows(e *room.Event) bool {
+	unpacedAreFull := !e.Paced && b.unpacedBytes >= maxUnpaced
+	return e.Kind != room.State && (unpacedAreFull || b.bytes >= maxUnread)
+}
 
-func (b *inbox) halfFull() bool { return b.bytes >= maxUnread/2 }
+func (b *inbox) halfFull() bool { return b.unpacedBytes >= maxUnpaced/2 }
+
+// count adds an entry to the totals, or with a sign of -1 takes it out.
+func (b *inbox) count(entry *inboxEntry, sign int) {
+	cost := sign * (eventCost + len(entry.data))
+	b.bytes += cost
+	if !entry.paced {
+		b.unpacedBytes += cost
+	} else if b.paced[entry.member] += sign; b.paced[entry.member] == 0 {
+		delete(b.paced, entry.member)
+	}
+}
 
 func (b *inbox) put(e *room.Event, now time.Duration) {
 	entry := inboxEntry{
-		kind: e.Kind, flag: e.Guest || e.Mail, channel: e.Channel, reason: e.Reason,
+		kind: e.Kind, flag: e.Guest || e.Mail, paced: e.Paced, channel: e.Channel, reason: e.Reason,
 		member: e.Member, term: e.Term, at: now, data: e.Data,
 	}
 	switch e.Kind {
@@ -71,7 +97,7 @@ func (b *inbox) put(e *room.Event, now time.Duration) {
 		b.entries, b.head = b.entries[:kept], 0
 	}
 	b.entries = append(b.entries, entry)
-	b.bytes += eventCost + len(entry.data)
+	b.count(&entry, 1)
 }
 
 // keepState returns the member's slot, unless that is in the queue already.
@@ -92,12 +118,13 @@ func (b *inbox) keepState(e *room.Event, now time.Duration) *stateSlot {
 
 func (b *inbox) empty() bool { return b.head == len(b.entries) }
 
-// take moves the oldest event to e. The inbox must not be empty.
-func (b *inbox) take(e *Event, start time.Time) wire.Term {
+// take moves the oldest event to e. The inbox must not be empty. Drained says that
+// it was the last that its sender waits for.
+func (b *inbox) take(e *Event, start time.Time) (term wire.Term, drained bool) {
 	entry := b.entries[b.head]
 	b.entries[b.head] = inboxEntry{}
 	b.head++
-	b.bytes -= eventCost + len(entry.data)
+	b.count(&entry, -1)
 
 	e.Kind, e.Member = EventKind(entry.kind), entry.member
 	switch entry.kind {
@@ -116,5 +143,5 @@ func (b *inbox) take(e *Event, start time.Time) wire.Term {
 		e.Reason = Reason(entry.reason)
 	}
 	e.At = start.Add(entry.at)
-	return entry.term
+	return entry.term, entry.paced && b.paced[entry.member] == 0
 }

@@ -19,11 +19,16 @@ func (s *Session) lock() {
 	s.now = time.Since(s.start)
 }
 
-// unlock does what the room asked for while it was locked.
 func (s *Session) unlock() {
+	s.serveRoom()
+	s.mu.Unlock()
+}
+
+// serveRoom does what the room asked for while it was locked.
+func (s *Session) serveRoom() {
 	if s.overflowed {
 		s.overflowed = false
-		s.room.Leave(s.now, wire.Overflow, fmt.Errorf("%w: 4 MiB of events were not read; call Poll or Next more often", ErrOverflow))
+		s.room.Leave(s.now, wire.Overflow, fmt.Errorf("%w: too many events were not read; call Poll or Next more often", ErrOverflow))
 	}
 	s.socket.sendQueued()
 	// A later deadline can wait for the timer to fire, which is cheaper than moving it.
@@ -34,7 +39,6 @@ func (s *Session) unlock() {
 	if s.room.Cause() != nil {
 		s.stopAlive()
 	}
-	s.mu.Unlock()
 }
 
 func (s *Session) tick() {
@@ -114,7 +118,7 @@ func (o output) Event(e *room.Event) {
 		if e.Kind == room.HostChanged {
 			signal(s.restated) // a merge may have changed the room's limit
 		}
-		s.overflowed = s.overflowed || e.Kind != room.State && s.inbox.full()
+		s.overflowed = s.overflowed || s.inbox.overflows(e)
 		s.inbox.put(e, s.now)
 		signal(s.readable)
 	}

@@ -70,6 +70,15 @@ func (s *Session) Host() protocol.MemberID {
 	return s.toldHost.ID
 }
 
+// Split is nil unless the room has had a second host for some seconds, and the two
+// cannot reach each other to merge. It is then an [ErrUnreachable] that says what to
+// do. The session goes on in its own part of the room.
+func (s *Session) Split() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.room.Split()
+}
+
 // Uses reports whether a member is in the room and has the channel in its config.
 func (s *Session) Uses(member protocol.MemberID, channel Channel) bool {
 	s.mu.Lock()

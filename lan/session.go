@@ -114,7 +114,7 @@ func newSession(roomCfg room.Config, cfg *Config, sock *socket) *Session {
 		id: roomCfg.ID, name: roomCfg.Name, start: time.Now(), socket: sock,
 		ready: make(chan struct{}), ended: make(chan struct{}), done: make(chan struct{}),
 		readable: make(chan struct{}, 1), restated: make(chan struct{}, 1),
-		timerAt: time.Hour, inbox: inbox{states: map[protocol.MemberID]*stateSlot{}}, playerName: cfg.Player.Name,
+		timerAt: time.Hour, inbox: newInbox(), playerName: cfg.Player.Name,
 	}
 	s.log, s.flushLog = discovery.QueueLog(cfg.Logger)
 	s.alive, s.stopAlive = context.WithCancel(context.Background())
@@ -138,8 +138,14 @@ func (s *Session) Poll() (e Event, ok bool) {
 	if s.inbox.empty() {
 		return e, false
 	}
-	if term := s.inbox.take(&e, s.start); e.Kind == HostChanged {
+	term, drained := s.inbox.take(&e, s.start)
+	if e.Kind == HostChanged {
 		s.toldHost = room.Host{ID: e.Member, Term: term}
+	}
+	if drained { // only now is the room called, which spares most events the clock
+		s.now = time.Since(s.start)
+		s.room.Drained(s.now, e.Member)
+		s.serveRoom()
 	}
 	s.wakeSenders()
 	if !s.inbox.empty() {

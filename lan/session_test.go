@@ -158,24 +158,6 @@ func TestMailGoesToTheHostLastToldOf(t *testing.T) {
 	})
 }
 
-func TestAMemberThatNeverReadsOverflows(t *testing.T) {
-	inHome(t, func(h *home) {
-		sender, reader := h.join(lan.Config{}), h.join(lan.Config{})
-		drain(sender)
-		sent := 0
-		for ; sent < 100 && reader.Err() == nil; sent++ {
-			must(h, sender.Send(lan.ToAll, 0, make([]byte, 1<<18)))
-			h.settle()
-		}
-		expectStory(h, sender, "left overflow")
-		if got := len(drain(reader)) - 2; sent != 17 || got != sent {
-			h.Errorf("%d messages of 256 KiB were sent, and %d could be read", sent, got)
-		}
-		_, err := reader.Next(h.Context())
-		expectError(h, err, lan.ErrOverflow)
-	})
-}
-
 func TestSendWaitWaitsWhereSendIsBusy(t *testing.T) {
 	inHome(t, func(h *home) {
 		reader, sender := h.join(lan.Config{}), h.join(lan.Config{})

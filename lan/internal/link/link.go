@@ -21,6 +21,12 @@ type Config struct {
 	RemoteWindow int
 	// RemoteNudges says that the other end asks for a state that is overdue.
 	RemoteNudges bool
+	// RemoteLanes is how many lanes the other end announced. One that has any obeys CREDIT.
+	RemoteLanes int
+	// RemoteGrants says that it sends CREDIT, which we must then obey.
+	RemoteGrants bool
+	// ShortQueue keeps less in flight, so that one lane's transfer hardly delays another's message.
+	ShortQueue bool
 	// Budget is the space for frames in one packet, in bytes: wire.MaxFrames, less
 	// whatever the link's owner adds to each packet.
 	Budget int
@@ -48,6 +54,7 @@ type Link struct {
 	received receivedPackets
 	out      sendStream
 	in       receiveStream
+	granter  granter
 	stateOut stateSender
 	stateIn  stateReceiver
 
@@ -68,7 +75,8 @@ func New(cfg Config, now time.Duration) *Link {
 		cfg:      cfg,
 		sent:     sentPackets{first: cfg.Remote.FirstPacket(), askedAt: now, waitingSince: Never},
 		received: receivedPackets{next: cfg.Local.FirstPacket()},
-		out:      sendStream{base: cfg.Remote.FirstSegment(), window: min(cfg.RemoteWindow, Window), flightLimit: firstFlight * wire.MaxSegment},
+		out:      newSendStream(&cfg),
+		granter:  granter{limit: wire.CreditWindow},
 		in:       receiveStream{next: cfg.Local.FirstSegment()},
 		stateIn:  stateReceiver{nudgeAt: Never},
 		heardAt:  now,
@@ -76,9 +84,28 @@ func New(cfg Config, now time.Duration) *Link {
 	}
 }
 
-// Queue appends a message or a control to the stream. The entry must not be
-// empty, and must not change afterwards; several links may share it.
-func (l *Link) Queue(now time.Duration, t wire.FrameType, entry []byte) { l.out.add(now, t, entry) }
+// hasLanes reports whether the other end can take entries that interleave.
+func (c *Config) hasLanes() bool { return c.RemoteLanes > int(wire.MembershipLane) }
+
+// Queue appends an entry to its lane.
+func (l *Link) Queue(e Entry) {
+	e.Lane = l.laneFor(e.Lane)
+	l.out.lanes.add(e)
+	if e.Order == Last {
+		l.out.credit.allowLeaving()
+	}
+}
+
+// laneFor is the main lane in place of an independent one that the other end lacks.
+func (l *Link) laneFor(lane wire.Lane) wire.Lane {
+	if lane >= wire.FirstIndependentLane && int(lane) >= l.cfg.RemoteLanes {
+		return wire.MainLane
+	}
+	return lane
+}
+
+// SetBudget changes Config.Budget. It must leave room for the segments already sent, each alone.
+func (l *Link) SetBudget(budget int) { l.cfg.Budget = budget }
 
 // OfferState replaces the state to send. Its body must stay as it is until the next offer.
 func (l *Link) OfferState(s wire.State) { l.stateOut.offer(s) }
@@ -119,16 +146,27 @@ func (l *Link) Release() {
 	l.out, l.in, l.sent.awaited, l.unread = sendStream{}, receiveStream{}, nil, wire.Frames{}
 }
 
-// Backlog is the size of what is queued and not yet acknowledged.
-func (l *Link) Backlog() int { return l.out.backlog }
+// Backlog is the cost of what is queued and not yet acknowledged.
+func (l *Link) Backlog() int { return l.out.lanes.backlog }
 
-// StuckAt is when the stream counts as stuck, unless it moves before.
+// LaneBacklog is the part of Backlog that an entry in the given lane would wait behind.
+func (l *Link) LaneBacklog(lane wire.Lane) int { return l.out.lanes.all[l.laneFor(lane)].backlog }
+
+// StuckAt is when the stream counts as stuck, unless a segment is acknowledged
+// before. It is Never while none is under way.
 func (l *Link) StuckAt() time.Duration {
-	if l.out.backlog == 0 {
+	if len(l.out.segments) == 0 {
 		return Never
 	}
 	return l.out.movedAt + stallTime
 }
+
+// BlockedSince is when entries began to wait for the other end's credit, or Never.
+func (l *Link) BlockedSince() time.Duration { return l.out.credit.blockedSince }
+
+// Behind reports whether the backlog is due to the other end's application: the
+// link has been blocked, and has not caught up since.
+func (l *Link) Behind() bool { return l.out.credit.behind }
 
 // RoundTrip is the smoothed round trip, or 0 before the first ack.
 func (l *Link) RoundTrip() time.Duration { return l.trip.smoothed }

@@ -135,6 +135,8 @@ func (p *pair) play(states int) {
 	}
 }
 
+func message(data []byte) Entry { return Entry{Type: wire.FrameMessage, Bytes: data} }
+
 var wired = netsim.Impairment{Delay: 200 * time.Microsecond}
 
 func lossy(loss float64) netsim.Impairment { return netsim.Impairment{Delay: wired.Delay, Loss: loss} }
@@ -154,8 +156,8 @@ func TestRandomTrafficArrivesOnceAndInOrder(t *testing.T) {
 			for i := range 200 {
 				entry := bytes.Repeat([]byte{byte(i), byte(seed), 3}, 1+r.IntN([]int{10, 10, 1500}[r.IntN(3)]))
 				sent = append(sent, entry)
-				p.a.Queue(p.now, wire.FrameMessage, entry)
-				p.b.Queue(p.now, wire.FrameControl, entry[:1])
+				p.a.Queue(message(entry))
+				p.b.Queue(Entry{Type: wire.FrameControl, Bytes: []byte{byte(wire.ControlArrive)}})
 				p.a.offer()
 				p.run(time.Duration(r.IntN(30)) * time.Millisecond)
 			}
@@ -178,7 +180,7 @@ func TestSegmentNumbersWrapManyTimes(t *testing.T) {
 	const count = 140_000
 	p := newPair(t, lossy(0.1), 1)
 	for i := range count {
-		p.a.Queue(0, wire.FrameMessage, []byte{byte(i), byte(i >> 8), byte(i >> 16)})
+		p.a.Queue(message([]byte{byte(i), byte(i >> 8), byte(i >> 16)}))
 	}
 	p.run(time.Minute)
 	if len(p.b.entries) != count {
@@ -251,7 +253,7 @@ func TestRepairStopsWhenLossIsCongestion(t *testing.T) {
 func TestStatesDoNotWaitBehindALargeMessage(t *testing.T) {
 	p := newPair(t, netsim.Impairment{Delay: time.Millisecond, Bandwidth: 10_000_000, Queue: time.Second}, 1)
 	p.play(5)
-	p.a.Queue(p.now, wire.FrameMessage, make([]byte, protocol.MaxMessageBytes))
+	p.a.Queue(message(make([]byte, protocol.MaxMessageBytes)))
 	p.play(16)
 	// The message takes 0.9 s. Only what is in flight can be ahead of a state.
 	if worst := slices.Max(p.b.ages); worst > protocol.StateInterval || len(p.b.entries) != 1 || p.a.Stats().Resends > 45 {
@@ -277,7 +279,7 @@ func TestABlackoutCostsFewPackets(t *testing.T) {
 	p.play(15)
 	p.a.path.Set(lossy(1))
 	before := p.a.Stats().PacketsSent
-	p.a.Queue(p.now, wire.FrameMessage, make([]byte, protocol.MaxMessageBytes))
+	p.a.Queue(message(make([]byte, protocol.MaxMessageBytes)))
 	p.run(4 * time.Second)
 	sent := p.a.Stats().PacketsSent - before
 	p.a.path.Set(wired)

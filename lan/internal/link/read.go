@@ -43,7 +43,7 @@ func (l *Link) Accept(now time.Duration, number wire.PacketNumber, frames wire.F
 // be called until it has nothing. An entry over maxEntry bytes is a violation.
 func (l *Link) Next(maxEntry int) (d Delivery, ok bool, err error) {
 	for {
-		if d, ok, err = l.in.nextEntry(maxEntry); ok || err != nil {
+		if d, ok, err = l.nextEntry(maxEntry); ok || err != nil {
 			return d, ok, err
 		}
 		f, more := l.unread.Next()
@@ -56,6 +56,28 @@ func (l *Link) Next(maxEntry int) (d Delivery, ok bool, err error) {
 	}
 }
 
+// nextEntry joins the segments that are in turn until one ends an entry for the owner.
+func (l *Link) nextEntry(maxEntry int) (d Delivery, ok bool, err error) {
+	for seg, inTurn := l.in.takeInTurn(); inTurn; seg, inTurn = l.in.takeInTurn() {
+		entry, err := l.in.join(seg, maxEntry)
+		if err == nil {
+			err = l.charge(seg)
+		}
+		switch {
+		case err != nil:
+			return Delivery{}, false, err
+		case entry == nil:
+		case seg.Type == wire.FrameControl && wire.ControlKind(entry[0]) == wire.ControlCredit:
+			if err := l.onCredit(entry); err != nil {
+				return Delivery{}, false, err
+			}
+		default:
+			return Delivery{Type: seg.Type, Body: entry}, true, nil
+		}
+	}
+	return Delivery{}, false, nil
+}
+
 func (l *Link) onFrame(now time.Duration, f wire.Frame) (d Delivery, ok bool, err error) {
 	l.ackOwed = l.ackOwed || f.WantsAck
 	switch f.Type {
@@ -66,7 +88,7 @@ func (l *Link) onFrame(now time.Duration, f wire.Frame) (d Delivery, ok bool, er
 		return Delivery{Type: wire.FrameState, Stamp: state.Stamp, Body: state.Body}, newest, nil
 	case wire.FrameNudge:
 		l.onNudge(now, f)
-	case wire.FramePart, wire.FrameMessage, wire.FrameControl:
+	case wire.FramePart, wire.FrameMessage, wire.FrameControl, wire.FrameLane:
 		err = l.in.add(f.Segment())
 	case wire.FramePing:
 	default:
@@ -86,10 +108,10 @@ func (l *Link) countStale(frames wire.Frames) {
 func (l *Link) onAck(now time.Duration, ack wire.Ack) {
 	lost := l.sent.acknowledge(now, ack, func(p *sentPacket, largest bool) {
 		if largest {
-			l.trip.add(now, now-p.at)
-			l.out.adjustFlight(l.trip.growing())
+			l.trip.add(now, now-p.at, l.out.flight.mayQueue())
+			l.out.flight.adjust(l.trip.growing())
 		}
-		l.out.acknowledge(now, p.firstSegment, p.segments)
+		l.out.acknowledge(now, p.firstSegment, p.segments, l.trip.base)
 		if p.hasState {
 			l.stateOut.acknowledge(p.stamp)
 		}

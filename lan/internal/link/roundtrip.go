@@ -11,13 +11,15 @@ type roundTrip struct {
 	periodEnd         time.Duration
 }
 
-func (r *roundTrip) add(now, sample time.Duration) {
+// add takes a sample. One that may have waited behind our own packets does not
+// raise the least, or a long transfer would come to take its queue for the path.
+func (r *roundTrip) add(now, sample time.Duration, ownQueue bool) {
 	if !r.measured {
-		*r = roundTrip{measured: true, smoothed: sample, spread: sample / 2, base: sample, periodLeast: sample}
+		*r = roundTrip{measured: true, smoothed: sample, spread: sample / 2, base: sample, periodLeast: sample, periodEnd: now + baseTripPeriod}
 	}
 	r.spread += ((r.smoothed - sample).Abs() - r.spread) / 4
 	r.smoothed += (sample - r.smoothed) / 8
-	if now >= r.periodEnd {
+	if now >= r.periodEnd && !ownQueue {
 		r.base, r.periodLeast, r.periodEnd = r.periodLeast, sample, now+baseTripPeriod
 	}
 	r.base, r.periodLeast = min(r.base, sample), min(r.periodLeast, sample)

@@ -11,15 +11,15 @@ type receiveStream struct {
 	next    wire.SegmentNumber
 	inTurn  wire.Segment // number next, if it came in the packet being read; not copied
 	early   map[wire.SegmentNumber]wire.Segment
-	partial []byte // the entry so far
+	partial [Lanes][]byte // each lane's entry so far
 }
 
-// add takes a segment. Call nextEntry until it has none before adding another.
+// add takes a segment. Call takeInTurn until it has none before adding another.
 func (s *receiveStream) add(seg wire.Segment) error {
 	_, held := s.early[seg.Number]
 	switch ahead := int16(seg.Number - s.next); {
 	case ahead < 0 || held:
-	case ahead >= Window:
+	case ahead >= Window || seg.Lane >= Lanes:
 		return ErrViolation
 	case ahead > 0:
 		if s.early == nil {
@@ -33,23 +33,26 @@ func (s *receiveStream) add(seg wire.Segment) error {
 	return nil
 }
 
-// nextEntry joins the segments that are in turn until one ends an entry.
-func (s *receiveStream) nextEntry(maxEntry int) (d Delivery, ok bool, err error) {
-	for seg, ok := s.takeInTurn(); ok; seg, ok = s.takeInTurn() {
-		if len(s.partial)+len(seg.Data) > maxEntry {
-			return Delivery{}, false, ErrViolation
-		}
-		if seg.Type == wire.FramePart {
-			s.partial = append(s.partial, seg.Data...)
-			continue
-		}
-		entry := seg.Data
-		if s.partial != nil {
-			entry, s.partial = append(s.partial, entry...), nil
-		}
-		return Delivery{Type: seg.Type, Body: entry}, true, nil
+// join adds a segment that is in turn to its lane, and returns the entry if it ends one.
+func (s *receiveStream) join(seg wire.Segment, maxEntry int) (entry []byte, err error) {
+	partial := &s.partial[seg.Lane]
+	if seg.Lane == wire.MembershipLane {
+		maxEntry = wire.MaxControl
 	}
-	return Delivery{}, false, nil
+	switch {
+	case len(*partial)+len(seg.Data) > maxEntry:
+		return nil, ErrViolation
+	case seg.Lane == wire.MembershipLane && seg.Type == wire.FrameMessage:
+		return nil, ErrViolation // it would need no credit
+	case seg.Type == wire.FramePart:
+		*partial = append(*partial, seg.Data...)
+		return nil, nil
+	case *partial == nil:
+		return seg.Data, nil
+	default:
+		entry, *partial = append(*partial, seg.Data...), nil
+		return entry, nil
+	}
 }
 
 func (s *receiveStream) takeInTurn() (seg wire.Segment, ok bool) {

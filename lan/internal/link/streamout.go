@@ -6,70 +6,56 @@ import (
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 )
 
-type queuedEntry struct {
-	last wire.FrameType // the type of its last segment
-	rest []byte
-}
-
 type sentSegment struct {
-	kind   wire.FrameType
-	data   []byte
-	packet uint64 // the index of the packet that last carried it
-	at     time.Duration
-	acked  bool
+	wire.Segment           // as it is sent and resent; its data is dropped on the ack
+	queue        wire.Lane // where it came from, which differs for a receiver without lanes
+	packet       uint64    // the index of the packet that last carried it
+	at           time.Duration
+	acked        bool
 }
 
-// sendStream cuts entries into segments and keeps each until it is acknowledged.
+// sendStream numbers the segments that its lanes give it, and keeps each until it
+// is acknowledged. All lanes share the one sequence, so the order in which
+// segments are cut is the order in which they are delivered.
 type sendStream struct {
-	queue    []queuedEntry
+	lanes  lanes
+	credit credit
+	flight flight
+
 	segments []sentSegment
 	base     wire.SegmentNumber // the number of segments[0]
-	window   int
-
-	flight, flightLimit int // unacknowledged bytes
-	backlog             int
-	movedAt             time.Duration
+	window   int                // the most segments that the other end holds
+	movedAt  time.Duration      // when one was last acknowledged, or the first was sent
 
 	// While no ack comes at all, one packet is resent at a time.
 	tries      int
 	quietUntil time.Duration
 }
 
-func (s *sendStream) add(now time.Duration, t wire.FrameType, entry []byte) {
-	if s.backlog == 0 {
-		s.movedAt = now
+func newSendStream(cfg *Config) sendStream {
+	return sendStream{
+		lanes:  lanes{interleave: cfg.hasLanes()},
+		credit: credit{required: cfg.hasLanes() && cfg.RemoteGrants, limit: wire.CreditWindow, blockedSince: Never},
+		flight: flight{short: cfg.ShortQueue, limit: firstFlight * wire.MaxSegment},
+		base:   cfg.Remote.FirstSegment(), window: min(cfg.RemoteWindow, Window),
 	}
-	s.queue = append(s.queue, queuedEntry{last: t, rest: entry})
-	s.backlog += len(entry) + entryCost
 }
 
-func (s *sendStream) acknowledge(now time.Duration, first wire.SegmentNumber, count int) {
+func (s *sendStream) acknowledge(now time.Duration, first wire.SegmentNumber, count int, baseTrip time.Duration) {
 	s.tries, s.quietUntil = 0, 0
 	start := int(int16(first - s.base))
 	for i := max(start, 0); i < min(start+count, len(s.segments)); i++ {
 		if seg := &s.segments[i]; !seg.acked {
-			s.flight -= len(seg.data)
-			s.backlog -= len(seg.data)
-			if seg.kind != wire.FramePart {
-				s.backlog -= entryCost
-			}
-			seg.acked, seg.data, s.movedAt = true, nil, now
+			s.flight.land(now, len(seg.Data), baseTrip)
+			s.lanes.acknowledge(seg.queue, seg.Cost())
+			seg.acked, seg.Data, s.movedAt = true, nil, now
 		}
 	}
 	for len(s.segments) > 0 && s.segments[0].acked {
 		s.segments = s.segments[1:]
 		s.base++
 	}
-}
-
-// adjustFlight follows delay and not loss: on a home network a lost packet is
-// usually radio noise, and slowing down would not help.
-func (s *sendStream) adjustFlight(queueing bool) {
-	step := wire.MaxSegment
-	if queueing {
-		step = -wire.MaxSegment / 2
-	}
-	s.flightLimit = min(max(s.flightLimit+step, minFlight*wire.MaxSegment), maxFlight*wire.MaxSegment)
+	s.credit.noteBacklog(s.lanes.backlog)
 }
 
 func (l *Link) overtaken(seg *sentSegment) bool { return seg.packet < l.sent.answered }
@@ -105,20 +91,32 @@ func (l *Link) writeSegments(now time.Duration, b *wire.Builder, record *sentPac
 		}
 	}
 	s := &l.out
-	for len(s.queue) > 0 && len(s.segments) < s.window && s.flight < s.flightLimit {
-		head := &s.queue[0]
-		size := min(len(head.rest), wire.LargestSegment(l.cfg.Budget))
+	for s.lanes.waiting > 0 && len(s.segments) < s.window {
+		lane, ok := s.lanes.next(s.credit.available(), s.flight.hasRoom(now, l.trip.base))
+		if !ok {
+			break
+		}
+		size := min(s.lanes.rest(lane), wire.LargestSegment(l.cfg.Budget))
 		if !b.FitsSegment(size) {
-			return
+			break
 		}
-		seg := sentSegment{kind: wire.FramePart, data: head.rest[:size]}
-		if head.rest = head.rest[size:]; len(head.rest) == 0 {
-			seg.kind = head.last
-			*head, s.queue = queuedEntry{}, s.queue[1:]
-		}
-		s.segments = append(s.segments, seg)
-		s.flight += size
+		s.cut(now, lane, size)
 		s.write(now, len(s.segments)-1, b, record)
+	}
+	s.credit.noteWaiting(now, s.lanes.hasData())
+}
+
+// cut makes the next bytes of a lane the stream's next segment.
+func (s *sendStream) cut(now time.Duration, lane wire.Lane, size int) {
+	seg := sentSegment{Segment: s.lanes.cut(lane, size), queue: lane}
+	seg.Number = s.base + wire.SegmentNumber(len(s.segments))
+	if len(s.segments) == 0 {
+		s.movedAt = now
+	}
+	s.segments = append(s.segments, seg)
+	s.flight.bytes += size
+	if lane != wire.MembershipLane {
+		s.credit.used += wire.Credit(seg.Cost())
 	}
 }
 
@@ -128,7 +126,7 @@ func (l *Link) resendFrom(now time.Duration, first int, b *wire.Builder, record 
 	for i := first; i < len(s.segments); i++ {
 		seg := &s.segments[i]
 		young := i > first && now < seg.at+min(l.late(), l.resendAfter(now, s.tries))
-		if seg.acked || young || !b.FitsSegment(len(seg.data)) {
+		if seg.acked || young || !b.FitsSegment(len(seg.Data)) {
 			break
 		}
 		s.write(now, i, b, record)
@@ -141,11 +139,11 @@ func (l *Link) resendFrom(now time.Duration, first int, b *wire.Builder, record 
 }
 
 func (s *sendStream) write(now time.Duration, i int, b *wire.Builder, record *sentPacket) {
-	seg, number := &s.segments[i], s.base+wire.SegmentNumber(i)
+	seg := &s.segments[i]
 	seg.packet, seg.at = record.index, now
-	b.Segment(wire.Segment{Type: seg.kind, Number: number, Data: seg.data})
+	b.Segment(seg.Segment)
 	if record.segments == 0 {
-		record.firstSegment = number
+		record.firstSegment = seg.Number
 	}
 	record.segments++
 }

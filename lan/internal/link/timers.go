@@ -43,6 +43,11 @@ const (
 	// baseTripPeriod is how often the least round trip is learnt anew.
 	baseTripPeriod = 10 * time.Second
 
+	// shortQueueDelay is the wait that a link with a short queue allows its own packets.
+	shortQueueDelay = 6 * time.Millisecond
+	// rateHorizon is how far back such a link looks to measure its speed.
+	rateHorizon = 100 * time.Millisecond
+
 	// askInterval is how often a state asks for an ack on a clean link.
 	askInterval = 900 * time.Millisecond
 	// idleInterval is a little over the gap between a still player's states.
@@ -58,6 +63,8 @@ const (
 
 	// Window is how many segments a link holds out of order.
 	Window = 256
+	// Lanes is how many lanes a link receives on: the main one, the membership lane and 8 more.
+	Lanes = 10
 	// Bounds on the unacknowledged bytes, in full segments.
 	minFlight   = 2
 	firstFlight = 32
@@ -66,6 +73,4 @@ const (
 	maxAwaited = 256
 	// maxPacketJump is the largest step forward that a packet number may take.
 	maxPacketJump = 1 << 14
-	// entryCost stands for an entry's bookkeeping, so that tiny ones count too.
-	entryCost = 64
 )

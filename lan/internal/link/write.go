@@ -24,6 +24,7 @@ func (l *Link) Poll(now time.Duration, buf []byte) (p Packet, due bool) {
 	l.writeNudge(now, &b)
 	record := sentPacket{index: l.sent.count, at: now}
 	l.writeState(now, &b, &record)
+	l.grant()
 	l.writeSegments(now, &b, &record)
 	asks := record.hasState || record.segments > 0
 	idle := b.Empty() && now >= l.pingAt()
@@ -42,9 +43,9 @@ func (l *Link) Poll(now time.Duration, buf []byte) (p Packet, due bool) {
 }
 
 // Close writes a packet that tells the other end that the link has ended.
-func (l *Link) Close(now time.Duration, buf []byte, why wire.Reason) Packet {
+func (l *Link) Close(now time.Duration, buf []byte, c wire.Close) Packet {
 	b := wire.NewBuilder(buf, l.cfg.Budget)
-	b.Close(why)
+	b.Close(c)
 	return l.number(now, &b)
 }
 

@@ -40,7 +40,7 @@ func TestOneSenderGetsFewReplies(t *testing.T) {
 func TestMadeUpAdvertisementsFillOnlyTheirTable(t *testing.T) {
 	target := newLAN(t).start()
 	for i := range 3000 {
-		target.Discovered(protocol.MemberID(100+i), []netip.AddrPort{address(100 + i)}, false)
+		target.Discovered(Advert{ID: protocol.MemberID(100 + i), Addrs: []netip.AddrPort{address(100 + i)}, Fresh: true})
 	}
 	if got := len(target.dials.all); got != maxOwnDials {
 		t.Errorf("%d dials", got)

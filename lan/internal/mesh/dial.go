@@ -2,7 +2,6 @@ package mesh
 
 import (
 	"net/netip"
-	"slices"
 	"time"
 
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
@@ -11,7 +10,15 @@ import (
 
 // Dial asks for a link to id, which may be at the given addresses. If there is a
 // link already, that learns the addresses.
-func (m *Mesh) Dial(id protocol.MemberID, addrs ...netip.AddrPort) { m.dial(id, addrs...) }
+func (m *Mesh) Dial(id protocol.MemberID, addrs ...netip.AddrPort) { m.dialVouched(id, addrs...) }
+
+func (m *Mesh) dialVouched(id protocol.MemberID, addrs ...netip.AddrPort) *dial {
+	d := m.dial(id, addrs...)
+	if d != nil {
+		d.vouched = true
+	}
+	return d
+}
 
 // dial starts or renews our own handshake with id. It returns nil if there is
 // no need for one.
@@ -23,10 +30,7 @@ func (m *Mesh) dial(id protocol.MemberID, addrs ...netip.AddrPort) *dial {
 	if id == m.cfg.ID || !id.Valid() || m.stage == Leaving || m.HasLeft(id) {
 		return nil
 	}
-	d := m.dials.find(id)
-	if d == nil {
-		d = m.newDial(id)
-	}
+	d := m.findOrStartDial(id)
 	if !d.own {
 		m.dials.makeSpace(true, maxOwnDials)
 		d.own, d.startedAt, d.hopeUntil = true, m.now, m.now+DialHope
@@ -34,7 +38,7 @@ func (m *Mesh) dial(id protocol.MemberID, addrs ...netip.AddrPort) *dial {
 	if d.addrs.add(addrs...) {
 		d.tries = min(d.tries, 1)
 	}
-	d.expiresAt, d.onlyFor = max(d.expiresAt, m.now+dialTime), nil
+	d.namedAt, d.expiresAt, d.onlyFor = m.now, max(d.expiresAt, m.now+dialTime), nil
 	m.dials.changed = true
 	return d
 }
@@ -47,20 +51,32 @@ func (m *Mesh) DialFor(teller *Peer, id protocol.MemberID, addr netip.AddrPort) 
 	}
 	known := m.dials.find(id)
 	onlyReason := known == nil || known.onlyFor == teller
-	if d := m.dial(id, teller.Reachable(addr)); d != nil && onlyReason {
+	if d := m.dialVouched(id, teller.Reachable(addr)); d != nil && onlyReason {
 		d.onlyFor = teller
 	}
 }
 
-// Discovered dials a member that is advertised under the room's name. Alive says
-// that it is admitted and was heard since joining began, so it ought to answer.
-func (m *Mesh) Discovered(id protocol.MemberID, addrs []netip.AddrPort, alive bool) {
-	d := m.dial(id, addrs...)
+// Advert is a member that is advertised under the room's name.
+type Advert struct {
+	ID    protocol.MemberID
+	Addrs []netip.AddrPort
+	// Fresh says that it was heard since the last Discovered, which is otherwise only a reminder.
+	Fresh bool
+	// Alive says that it is admitted and was heard since joining began, so it ought to answer.
+	Alive bool
+}
+
+// Discovered dials a member that is advertised.
+func (m *Mesh) Discovered(a Advert) {
+	d := m.dial(a.ID, a.Addrs...)
 	if d == nil {
 		return
 	}
 	d.advertisedAt = m.now
-	if alive && d.answerBy == 0 {
+	if a.Fresh {
+		d.hellosLeft = advertHellos
+	}
+	if a.Alive && d.answerBy == 0 {
 		d.answerBy = m.now + answerTime
 	}
 }
@@ -74,7 +90,7 @@ func (m *Mesh) Withdrawn(id protocol.MemberID) {
 
 // redial keeps looking for a member whose link broke, which is what heals a split.
 func (m *Mesh) redial(p *Peer, why wire.Reason) {
-	d := m.dial(p.ID(), p.addrs...)
+	d := m.dialVouched(p.ID(), p.addrs...)
 	if d == nil {
 		return
 	}
@@ -104,77 +120,4 @@ func (m *Mesh) Awaited() (addr netip.AddrPort, answerBy time.Duration, found boo
 		}
 	}
 	return addr, answerBy, found
-}
-
-// tickDials drops the dials that have expired, and repeats the HELLOs that are due.
-func (m *Mesh) tickDials() {
-	m.dials.changed = false
-	m.dials.all = slices.DeleteFunc(m.dials.all, func(d *dial) bool {
-		kept := d.own && slices.Contains(m.wanted, d.id)
-		return m.now >= d.expiresAt && !kept
-	})
-	young := m.dials.young()
-	for _, d := range m.dials.all {
-		if !d.own || d.refused {
-			continue
-		}
-		if m.now >= m.nextTry(d, young) {
-			m.tryDial(d, young)
-		}
-		m.tickBy(m.nextTry(d, young))
-		m.reportSilence(d)
-	}
-}
-
-// reportSilence tells of a member that does not answer. A newcomer's owner asks
-// Awaited instead, and the loss of a member has been reported as that.
-func (m *Mesh) reportSilence(d *dial) {
-	overdue := d.answerBy != 0 && m.now >= d.answerBy+m.strain.Slack
-	if overdue && m.stage == Playing && !d.reported && !d.lost {
-		d.reported = true
-		m.reports.add(Report{Kind: Trouble, Err: UnreachableError(d.addrs.first())})
-	}
-}
-
-// nextTry makes young dials share the pace of one, or a large room that starts
-// on one machine would drown in its own repeats.
-func (m *Mesh) nextTry(d *dial, young int) time.Duration {
-	pace := memberRetry
-	if m.stage == Joining {
-		pace = newcomerRetry
-	}
-	longGone := m.now >= d.startedAt+lostDialAge && m.now >= d.advertisedAt+dialTime
-	switch {
-	case d.tries == 0:
-		return 0
-	case longGone:
-		return d.triedAt + lostDialRetry
-	default:
-		sharedPace := min(pace*time.Duration(young), lostDialRetry)
-		return d.triedAt + max(backOff(pace, d.tries), sharedPace) + m.strain.Slack
-	}
-}
-
-// tryDial sends one round of HELLOs.
-func (m *Mesh) tryDial(d *dial, young int) {
-	addrs := d.addrs
-	if d.tries == 0 {
-		addrs = addrs[:min(len(addrs), 1)] // the best one, which gets a head start
-	}
-	for _, addr := range addrs {
-		m.sendHello(path{addr: addr}, d.id, d.key, 0)
-	}
-	directHadItsChance := m.now >= d.startedAt+dialDetourAfter+m.strain.Slack
-	// When many have not answered yet, the cause is not a gap that a detour would bridge.
-	manyAreSlow := young > relaysPerTry && d.tries < quickDials/2
-	if directHadItsChance && !manyAreSlow {
-		m.eachRelay(d.id, &d.relayTurn, func(via path) { m.sendHello(via, d.id, d.key, 0) })
-	}
-	d.tries++
-	d.triedAt = m.now
-}
-
-// backOff is the wait after the given number of tries.
-func backOff(pace time.Duration, tries int) time.Duration {
-	return min(pace<<min(max(tries-quickDials, 0), 8), slowestDial)
 }

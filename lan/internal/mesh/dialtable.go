@@ -23,9 +23,15 @@ type dial struct {
 
 	lost    bool  // the member was in the room
 	onlyFor *Peer // the peer whose word is the one reason for it
+	// vouched is set once anything but an advertisement has named the member. Until
+	// then, a member that is playing sends its addresses only hellosLeft more HELLOs.
+	vouched     bool
+	hellosLeft  int
+	addressTurn int // which address gets the next of those
 
 	startedAt    time.Duration // when it became our own
 	advertisedAt time.Duration // when discovery or a probe last named the member
+	namedAt      time.Duration // when anything did
 	hopeUntil    time.Duration // see HopeUntil
 	expiresAt    time.Duration
 
@@ -34,6 +40,8 @@ type dial struct {
 	answerBy time.Duration
 	reported bool // that silence has been reported
 	refused  bool // it sent a REFUSE, and gets no more HELLOs
+
+	game *wire.Game // its fingerprint, if that is known to be another
 }
 
 // dialTable holds at most one dial for each id, oldest first.
@@ -77,18 +85,11 @@ func (t *dialTable) remove(d *dial) {
 	t.changed = true // the others may now go faster
 }
 
-// young counts our own dials that are still in their quick tries.
-func (t *dialTable) young() (count int) {
-	for _, d := range t.all {
-		if d.own && d.tries < quickDials {
-			count++
-		}
+// findOrStartDial returns the dial to id. A new one is a stranger's, which Dial may then make our own.
+func (m *Mesh) findOrStartDial(id protocol.MemberID) *dial {
+	if d := m.dials.find(id); d != nil {
+		return d
 	}
-	return count
-}
-
-// newDial starts a stranger's dial, which Dial may then make our own.
-func (m *Mesh) newDial(id protocol.MemberID) *dial {
 	m.dials.makeSpace(false, maxStrangerDials)
 	d := &dial{id: id, key: m.newKey(), expiresAt: m.now + dialTime}
 	m.dials.all = append(m.dials.all, d)

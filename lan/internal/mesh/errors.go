@@ -23,11 +23,29 @@ func RefusalError(s wire.Signal, from netip.AddrPort) error {
 		return fmt.Errorf("%w: the member at %v speaks version %d and this one %d; install the same isle-lan on every machine",
 			ErrVersion, from, s.Version, protocol.Version)
 	case wire.RefusedFingerprint:
-		return fmt.Errorf("%w: the member at %v runs another game or build; run the same one, or pick another room name",
-			ErrFingerprint, from)
+		return fmt.Errorf("%w: the member at %v runs another game or build; %s", ErrFingerprint, from, fingerprintAdvice)
 	default:
 		return nil
 	}
+}
+
+const fingerprintAdvice = "run the same one, or pick another room name"
+
+// fingerprintError names both games. Theirs is nil if it is not known.
+func fingerprintError(from netip.AddrPort, theirs *wire.Game, ours wire.Game) error {
+	other := "another"
+	if theirs != nil {
+		other = describeGame(*theirs)
+	}
+	return fmt.Errorf("%w: the member at %v runs another game or build (it has %s, and this one %s); %s",
+		ErrFingerprint, from, other, describeGame(ours), fingerprintAdvice)
+}
+
+func describeGame(g wire.Game) string {
+	if g.Text == "" && g.Fingerprint != 0 {
+		return fmt.Sprintf("%016x", g.Fingerprint)
+	}
+	return fmt.Sprintf("%q = %016x", g.Text, g.Fingerprint)
 }
 
 // UnreachableError explains silence from addr.

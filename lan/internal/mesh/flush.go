@@ -29,7 +29,7 @@ func (m *Mesh) serve(p *Peer) {
 	case !p.live():
 	case m.now >= p.expiresAt():
 		m.fail(p, wire.Timeout)
-	case p.link.Backlog() > maxBacklog || m.now >= p.jammedAt():
+	case p.link.Backlog() > MaxBacklog+controlMargin || m.now >= p.jammedAt():
 		m.fail(p, wire.Broken)
 	default:
 		m.sendDue(p)
@@ -42,6 +42,7 @@ func (m *Mesh) serve(p *Peer) {
 func (m *Mesh) sendDue(p *Peer) {
 	// Until a packet comes, the other end may lack the HELLO that proves our address.
 	introduce := !p.link.Heard()
+	p.link.SetBudget(m.budget(p))
 	for {
 		packet, due := p.link.Poll(m.now, m.frames[:])
 		if !due {

@@ -16,8 +16,8 @@ func (m *Mesh) onHello(from path, s wire.Signal) (used bool) {
 		return false
 	}
 	// A new cause for refusing a HELLO goes here, before any state is kept.
-	if h.Fingerprint != m.cfg.Fingerprint {
-		m.refuse(from, h.Key, wire.RefusedFingerprint)
+	if h.Fingerprint != m.cfg.Game.Fingerprint {
+		m.onOtherGame(from, &h)
 		return false
 	}
 	if p := m.peers.byID[h.From]; p != nil {
@@ -25,17 +25,14 @@ func (m *Mesh) onHello(from path, s wire.Signal) (used bool) {
 			return repeat
 		}
 	}
-	d := m.dials.find(h.From)
 	if h.Echo != 0 {
+		d := m.dials.find(h.From)
 		return d != nil && d.key == h.Echo && m.openLink(d, h, from)
 	}
 	if !m.replies.allow(m.now, from) || m.HasLeft(h.From) {
 		return false
 	}
-	if d == nil {
-		d = m.newDial(h.From)
-	}
-	m.sendHello(from, d.id, d.key, h.Key)
+	m.sendHello(from, h.From, m.findOrStartDial(h.From).key, h.Key)
 	return true
 }
 
@@ -57,7 +54,7 @@ func (m *Mesh) openLink(d *dial, h wire.Hello, from path) (opened bool) {
 	m.dials.remove(d)
 	if old := m.peers.byID[d.id]; old != nil {
 		d.addrs.add(old.addrs...)
-		m.drop(old, wire.Broken)
+		m.drop(old, wire.Broken, false)
 		m.dials.remove(m.dials.find(d.id)) // drop has dialled it again
 		m.reports.add(Report{Kind: Down, Peer: old, Reason: wire.Broken, Disowned: true})
 	}
@@ -67,6 +64,7 @@ func (m *Mesh) openLink(d *dial, h wire.Hello, from path) (opened bool) {
 	p := &Peer{hello: h, key: d.key, linkedAt: m.now, route: route{addrs: d.addrs}}
 	p.link = link.New(link.Config{
 		Local: d.key, Remote: h.Key, RemoteWindow: int(h.Window), RemoteNudges: h.Nudges,
+		RemoteLanes: int(h.Lanes), RemoteGrants: h.Grants, ShortQueue: m.cfg.ShortQueue,
 		Budget: wire.MaxFrames, Repair: m.cfg.Repair, Strain: &m.strain.Strain,
 	}, m.now)
 	p.take(from)

@@ -25,14 +25,15 @@ import (
 
 // Config describes the member that a Mesh acts for. Most of it goes into its HELLO.
 type Config struct {
-	ID          protocol.MemberID
-	Room        protocol.RoomName
-	Fingerprint wire.Fingerprint
-	Guest       bool
-	MaxMessage  int
-	Channels    wire.ChannelSet
-	Repair      bool
-	Random      func() uint64
+	ID         protocol.MemberID
+	Room       protocol.RoomName
+	Game       wire.Game
+	Guest      bool
+	MaxMessage int
+	Channels   wire.ChannelSet
+	Repair     bool
+	ShortQueue bool // see link.Config
+	Random     func() uint64
 }
 
 // Socket takes the datagrams that a mesh sends. It must copy what it keeps.
@@ -45,7 +46,7 @@ type Stage uint8
 
 // The stages.
 const (
-	// Joining dials quickly, since a player is waiting, and refuses nobody.
+	// Joining dials quickly, since a player is waiting, and refuses only some (refusal.go).
 	Joining Stage = iota
 	// Playing refuses other versions and fingerprints.
 	Playing
@@ -66,8 +67,10 @@ type Mesh struct {
 	dials  dialTable
 	seeds  []*seed
 	wanted []protocol.MemberID // see Want
+	hub    protocol.MemberID   // see SetHub
 
 	replies replyLimiter
+	probes  probeBudget
 	strain  strainMeter
 
 	reports reportQueue
@@ -75,13 +78,13 @@ type Mesh struct {
 	dropped uint64    // datagrams that belonged to nothing
 
 	// A packet's frames are written to frames, and then go behind their header in
-	// datagram. A detour repeats both steps, so two buffers do for any path.
+	// datagram. Each wrapping for a detour repeats both steps, so two buffers do for any path.
 	frames, datagram [wire.MaxDatagram]byte
 }
 
 // New starts a mesh with no links.
 func New(cfg Config, socket Socket, now time.Duration) *Mesh {
-	return &Mesh{cfg: cfg, socket: socket, now: now, deadline: Never, peers: newPeerTable()}
+	return &Mesh{cfg: cfg, socket: socket, now: now, deadline: Never, peers: newPeerTable(), probes: probeBudget{fullAt: now}}
 }
 
 // Advance sets the time. It never goes back.

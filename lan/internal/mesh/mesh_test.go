@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/isle-lan/isle-lan/lan/internal/link"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -29,8 +30,8 @@ func TestStatesAndEntriesAreCarriedAsBytes(t *testing.T) {
 	a, b := nodes[0], nodes[1]
 	noState, long := bytes.Repeat([]byte{0xFF}, wire.MaxStateBody), bytes.Repeat([]byte("abc"), 5000)
 	a.OfferState(a.peer(b), wire.State{Stamp: wire.Stamp{Sequence: 7}, Body: noState})
-	a.Queue(a.peer(b), wire.FrameMessage, long)
-	a.Queue(a.peer(b), wire.FrameControl, []byte{0xFF})
+	a.Queue(a.peer(b), link.Entry{Type: wire.FrameMessage, Bytes: long})
+	a.Queue(a.peer(b), link.Entry{Type: wire.FrameControl, Bytes: []byte{0xFF}})
 	l.run(10 * step)
 	want := []Report{{Kind: Up}, {Kind: State, Data: noState}, {Kind: Message, Data: long}, {Kind: Control, Data: []byte{0xFF}}}
 	if len(b.reports) != len(want) {
@@ -54,8 +55,8 @@ func TestOnlyATrustedPeerMaySendALargeEntry(t *testing.T) {
 		}
 		a.Dial(b.cfg.ID, b.addr)
 		l.run(10 * step)
-		a.Queue(a.peer(b), wire.FrameControl, []byte{1})
-		a.Queue(a.peer(b), wire.FrameMessage, make([]byte, wire.MaxControl+1))
+		a.Queue(a.peer(b), link.Entry{Type: wire.FrameControl, Bytes: []byte{1}})
+		a.Queue(a.peer(b), link.Entry{Type: wire.FrameMessage, Bytes: make([]byte, wire.MaxControl+1)})
 		l.run(step)
 		if delivered, broke := len(b.got(Message)) == 1, len(b.got(Down)) == 1; delivered != trust || broke == trust {
 			t.Errorf("trusted %t: delivered %t, link broke %t", trust, delivered, broke)
@@ -111,7 +112,7 @@ func TestACutLinkTakesADetourAndReturns(t *testing.T) {
 	nodes := l.linked(3)
 	a, relay, b := nodes[0], nodes[1], nodes[2]
 	l.cut(a, b)
-	a.Queue(a.peer(b), wire.FrameMessage, make([]byte, 5000))
+	a.Queue(a.peer(b), link.Entry{Type: wire.FrameMessage, Bytes: make([]byte, 5000)})
 	l.run(2 * time.Second)
 	if len(b.got(Message)) != 1 || a.peer(b).Via() != relay.cfg.ID || !a.Relays(a.peer(relay)) || len(relay.got(Message)) > 0 {
 		t.Fatalf("%d messages came, by way of %d", len(b.got(Message)), a.peer(b).Via())
@@ -169,7 +170,7 @@ func TestASeedLeadsToALink(t *testing.T) {
 
 func TestAnotherFingerprintIsRefusedOnce(t *testing.T) {
 	l := newLAN(t)
-	a, b := l.start(), l.start(func(c *Config) { c.Fingerprint = 7 })
+	a, b := l.start(), l.start(func(c *Config) { c.Game.Fingerprint = 7 })
 	b.Dial(a.cfg.ID, a.addr)
 	l.run(time.Second)
 	if len(b.reports) != 1 || !errors.Is(b.reports[0].Err, ErrFingerprint) || len(a.dials.all) > 0 {

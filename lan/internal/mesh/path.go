@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
-	"github.com/isle-lan/isle-lan/protocol"
 )
 
 // take makes p the path, and closes the open challenges.
@@ -18,24 +17,6 @@ func (t *route) take(p path) {
 
 // unanswered is how long p's link has waited for an ack, or 0 if it waits for none.
 func (m *Mesh) unanswered(p *Peer) time.Duration { return m.now - min(p.link.WaitingSince(), m.now) }
-
-// canRelay reports whether p is reached directly and answers.
-func (m *Mesh) canRelay(p *Peer) bool {
-	return p.path.direct() && p.link.Heard() && m.unanswered(p) < searchAfter
-}
-
-// eachRelay offers the next few members that could carry a detour to target.
-// Nobody keeps a map of who hears whom: a detour that answers is one that works.
-func (m *Mesh) eachRelay(target protocol.MemberID, turn *int, try func(path)) {
-	peers := m.peers.live
-	for tried, seen := 0, 0; tried < relaysPerTry && seen < len(peers); seen++ {
-		*turn = (*turn + 1) % len(peers)
-		if p := peers[*turn]; p.ID() != target && m.canRelay(p) {
-			try(path{via: p.ID(), beyond: target})
-			tried++
-		}
-	}
-}
 
 // searchPaths challenges p's other paths while its acks are overdue or it is on
 // a detour. It returns when to look again.
@@ -81,6 +62,23 @@ func (m *Mesh) noticeSource(p *Peer, from path, size int) {
 	}
 }
 
+// noticeLife learns from any datagram of the link's, even one that came another way before.
+func (t *route) noticeLife(now time.Duration, from path) {
+	if from.direct() && from.addr == t.addrs.first() {
+		t.directUntil = now + directMemory
+	}
+}
+
+// alsoDirect reports whether a packet with size bytes of frames should take the direct
+// path beside the detour. Under heavy loss one lucky answer leads onto a detour, which
+// has twice the hops to lose packets on. It must never be worse than no detour.
+func (m *Mesh) alsoDirect(p *Peer, size int) bool {
+	if p.path.direct() || m.now >= p.directUntil {
+		return false
+	}
+	return size <= smallPacket || m.unanswered(p) >= searchAfter
+}
+
 func (m *Mesh) challenge(p *Peer, to path) {
 	if p.nonce == 0 {
 		p.nonce = wire.Nonce(m.cfg.Random() | 1)
@@ -95,6 +93,7 @@ func (m *Mesh) onChallenge(from path, s wire.Signal) (used bool) {
 	if err != nil || p == nil || p.key != s.Key || !p.live() || !from.mayBeFrom(p.ID()) {
 		return false
 	}
+	p.noticeLife(m.now, from)
 	if s.Kind == wire.KindChallenge {
 		if m.replies.allow(m.now, from) {
 			m.transmit(from, wire.AppendChallenge(m.datagram[:0], wire.KindResponse, p.hello.Key, nonce))
@@ -113,9 +112,4 @@ func (m *Mesh) onChallenge(from path, s wire.Signal) (used bool) {
 	}
 	p.take(from)
 	return true
-}
-
-// Relays reports whether relay carries a detour for one of this member's links.
-func (m *Mesh) Relays(relay *Peer) bool {
-	return slices.ContainsFunc(m.peers.live, func(p *Peer) bool { return p.path.via == relay.ID() })
 }

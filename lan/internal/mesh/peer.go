@@ -23,8 +23,9 @@ type Peer struct {
 	deadline time.Duration // when its link next has something to do
 	touched  bool          // it is in the table's list of those to serve
 
-	closeReason wire.Reason // what an ended link answers with; 0 while it is live
-	endedAt     time.Duration
+	closing wire.Close // what an ended link answers with; zero while it is live
+	hasLeft bool       // it ended because the peer left the room
+	endedAt time.Duration
 }
 
 // route is how a link's packets travel, and the search for a better way.
@@ -35,6 +36,7 @@ type route struct {
 	searchAt     time.Duration // the next round of challenges is not before this
 	challengedAt time.Duration // when a stray datagram last drew a challenge or a ping
 	relayTurn    int           // the last peer tried as a detour
+	directUntil  time.Duration // until then the direct path counts as lossy, not as cut
 }
 
 // ID is the peer's member id.
@@ -61,7 +63,11 @@ type Gauges interface {
 	Heard() bool
 	AnsweredSince(t time.Duration) bool
 	Backlog() int
+	LaneBacklog(lane wire.Lane) int
 	StuckAt() time.Duration
+	BlockedSince() time.Duration
+	Behind() bool
+	Withholding() bool
 	RoundTrip() time.Duration
 	Loss() float64
 	Stats() link.Stats
@@ -70,7 +76,7 @@ type Gauges interface {
 // Link shows how the peer's link is doing. Only the mesh changes a link.
 func (p *Peer) Link() Gauges { return p.link }
 
-func (p *Peer) live() bool { return p.closeReason == 0 }
+func (p *Peer) live() bool { return p.closing.Reason == 0 }
 
 // peerTable holds the links. A peer is in live and byID until its link ends, and
 // then in ended for a while. It is in byToken for all that time.
@@ -120,17 +126,29 @@ func (t *peerTable) touch(p *Peer) {
 	}
 }
 
-// HasLeft reports whether a link to id has lately ended with a clean leave. Such
-// a member is not dialled or answered, since any sign of it is stale.
+// HasLeft reports whether a link to id has lately ended because that member left.
+// Such a member is not dialled or answered, since any sign of it is stale.
 func (m *Mesh) HasLeft(id protocol.MemberID) bool {
-	return slices.ContainsFunc(m.peers.ended, func(p *Peer) bool { return p.ID() == id && p.closeReason == wire.Left })
+	return slices.ContainsFunc(m.peers.ended, func(p *Peer) bool { return p.ID() == id && p.hasLeft })
 }
 
-// Queue appends a message or a control to the stream to p. The entry must not
-// change afterwards; several links may share it.
-func (m *Mesh) Queue(p *Peer, t wire.FrameType, entry []byte) {
-	p.link.Queue(m.now, t, entry)
+// Queue appends a message or a control to the stream to p.
+func (m *Mesh) Queue(p *Peer, e link.Entry) {
+	p.link.Queue(e)
 	m.peers.touch(p)
+}
+
+// Pause makes p wait once it has used its credit, and reports whether it obeys that.
+func (m *Mesh) Pause(p *Peer) (obeyed bool) {
+	p.link.Pause()
+	return p.hello.HasLanes()
+}
+
+// Resume ends a Pause.
+func (m *Mesh) Resume(p *Peer) {
+	if p.link.Resume() {
+		m.peers.touch(p)
+	}
 }
 
 // OfferState replaces the state to send to p. Its body must stay as it is until the next offer.

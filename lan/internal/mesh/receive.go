@@ -2,6 +2,7 @@ package mesh
 
 import (
 	"net/netip"
+	"slices"
 
 	"github.com/isle-lan/isle-lan/lan/internal/link"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
@@ -40,7 +41,7 @@ func (m *Mesh) onSignal(from path, datagram []byte) (used bool) {
 	case s.Kind == wire.KindRefuse:
 		return m.onRefuse(from, s)
 	case s.Version != protocol.Version:
-		m.refuse(from, s.Key, wire.RefusedVersion)
+		m.onOtherVersion(from, s)
 		return false
 	}
 	switch s.Kind {
@@ -62,9 +63,10 @@ func (m *Mesh) onSignal(from path, datagram []byte) (used bool) {
 func (m *Mesh) onPacket(from path, datagram []byte) (used bool) {
 	header, body, err := wire.ParseHeader(datagram)
 	p := m.peers.byToken[header.Token]
-	if err != nil || p == nil || !from.mayBeFrom(p.ID()) {
+	if err != nil || p == nil || !from.mayBeFrom(p.ID()) || m.isReading(p) {
 		return false
 	}
+	p.noticeLife(m.now, from)
 	frames, err := wire.ParseFrames(body)
 	switch {
 	case err != nil:
@@ -80,6 +82,12 @@ func (m *Mesh) onPacket(from path, datagram []byte) (used bool) {
 	}
 	m.reading = append(m.reading, reading{peer: p, from: from, size: len(datagram)})
 	return true
+}
+
+// isReading reports whether the packet at hand came inside one of p's own. A link
+// reads one packet at a time.
+func (m *Mesh) isReading(p *Peer) bool {
+	return slices.ContainsFunc(m.reading, func(outer reading) bool { return outer.peer == p })
 }
 
 // Next returns the next report. A packet is read only as far as that, so what
@@ -135,24 +143,10 @@ func (m *Mesh) onDelivery(packet reading, d link.Delivery) (r Report, ok bool) {
 	case wire.FrameControl:
 		return Report{Kind: Control, Peer: p, Data: d.Body}, true
 	case wire.FrameClose:
-		m.onClose(p, frame.Reason())
+		m.onClose(p, frame.Close())
 	case wire.FrameForward, wire.FrameForwarded:
-		if packet.from.direct() {
-			m.onDetour(p, frame)
-		}
+		m.onDetour(p, packet.from, frame)
 	default: // from a later release
 	}
 	return Report{}, false
-}
-
-// onDetour passes a datagram on for p, or takes one that p has passed on.
-func (m *Mesh) onDetour(p *Peer, f wire.Frame) {
-	member, datagram := f.Detour()
-	switch {
-	case member == p.ID():
-	case f.Type == wire.FrameForward:
-		m.wrap(member, wire.FrameForwarded, p.ID(), datagram)
-	default:
-		m.receive(path{via: p.ID(), beyond: member}, datagram)
-	}
 }

@@ -25,6 +25,12 @@ const (
 	lostDialRetry = 2 * time.Second
 	// dialTime is how long a dial lasts after the last sign of its member.
 	dialTime = 5 * time.Second
+	// Dials that outlast that are stale. All together send one HELLO in stalePace,
+	// or in twice that after lostDialAge.
+	stalePace = 100 * time.Millisecond
+	// An advertisement proves no address, so each draws only advertHellos, advertPace apart.
+	advertHellos = 3
+	advertPace   = 150 * time.Millisecond
 	// lostDialTime is how long it lasts for a member whose link broke.
 	lostDialTime = 10 * time.Minute
 	// dialDetourAfter is when a dial also goes through other members.
@@ -33,6 +39,19 @@ const (
 	DialHope = time.Second
 	// answerTime is how long an advertised member, or a seed, has to answer.
 	answerTime = 3 * time.Second
+)
+
+// Probing a seed.
+const (
+	// The waits grow with the silence, up to these.
+	slowestNamedProbe = 2 * time.Second
+	slowestGuess      = 16 * time.Second
+	firstGuessRetry   = 20 * time.Millisecond
+	// Machines that may be switched off get probeBurst probes at once, and then one
+	// in each probeInterval. The last probeReserve are for first tries of named ports.
+	probeBurst    = 80
+	probeReserve  = 32
+	probeInterval = 100 * time.Millisecond
 )
 
 // Ending a link, beside the time-out for silence.
@@ -58,6 +77,8 @@ const (
 	returnInterval = 300 * time.Millisecond
 	// challengePace limits challenges to addresses that a packet came from.
 	challengePace = 20 * time.Millisecond
+	// directMemory is how long one datagram shows that the direct path is not dead.
+	directMemory = 5 * time.Second
 )
 
 // Allowing for strain.
@@ -81,8 +102,12 @@ const (
 	maxAddresses     = 8 // for one member
 	relaysPerTry     = 4
 
-	// maxBacklog is how many unacknowledged bytes break a link.
-	maxBacklog = 16 << 20
+	// MaxBacklog is how many unacknowledged bytes an owner may queue on a link.
+	// Controls, which cannot wait, break the link once they add controlMargin to that.
+	MaxBacklog    = 16 << 20
+	controlMargin = 1 << 20
+	// smallPacket is the most frames, in bytes, that are cheap enough to send two ways.
+	smallPacket = 300
 	// closeCopies is how often a CLOSE is sent when nobody stays to repeat it.
 	closeCopies = 3
 )

@@ -10,30 +10,33 @@ import (
 func (m *Mesh) transmit(to path, datagram []byte) {
 	if to.direct() {
 		m.socket.Send(to.addr, datagram)
-	} else {
-		m.wrap(to.via, wire.FrameForward, to.beyond, datagram)
+	} else if relay := m.peers.byID[to.via]; relay != nil && m.leadsOn(relay) {
+		m.wrap(relay, wire.FrameForward, to.beyond, datagram)
 	}
 }
 
 // sendPacket is where every packet of every link gets its header.
 func (m *Mesh) sendPacket(p *Peer, packet link.Packet) {
 	header := wire.Header{Token: p.hello.Key.Token(), Number: packet.Number}
-	m.transmit(p.path, wire.AppendPacket(m.datagram[:0], header, packet.Frames))
+	datagram := wire.AppendPacket(m.datagram[:0], header, packet.Frames)
+	if m.alsoDirect(p, len(packet.Frames)) {
+		m.transmit(path{addr: p.Addr()}, datagram) // first, since wrapping overwrites it
+	}
+	m.transmit(p.path, datagram)
 }
 
-// wrap sends datagram inside a packet to the next member on a detour. That member
-// must be reached directly, so a detour never takes a detour.
-func (m *Mesh) wrap(next protocol.MemberID, t wire.FrameType, about protocol.MemberID, datagram []byte) {
-	p := m.peers.byID[next]
-	if p != nil && p.path.direct() && len(datagram) <= wire.MaxOwnDatagram {
-		m.sendPacket(p, p.link.Detour(m.now, m.frames[:], t, about, datagram))
+// wrap sends datagram inside a packet to the next member on a detour.
+func (m *Mesh) wrap(next *Peer, t wire.FrameType, about protocol.MemberID, datagram []byte) {
+	if len(datagram) <= wire.MaxOwnDatagram {
+		m.sendPacket(next, next.link.Detour(m.now, m.frames[:], t, about, datagram))
 	}
 }
 
 // sendHello offers key to the member id, and echoes that member's key unless echo is 0.
 func (m *Mesh) sendHello(to path, id protocol.MemberID, key, echo wire.Key) {
 	hello := wire.Hello{
-		Key: key, Echo: echo, From: m.cfg.ID, To: id, Fingerprint: m.cfg.Fingerprint, Guest: m.cfg.Guest, Nudges: true,
+		Key: key, Echo: echo, From: m.cfg.ID, To: id, Fingerprint: m.cfg.Game.Fingerprint, Guest: m.cfg.Guest,
+		Nudges: true, Grants: true, FarDetours: true, Lanes: link.Lanes,
 		Window: link.Window, MaxMessage: uint32(m.cfg.MaxMessage), Channels: m.cfg.Channels, Room: m.cfg.Room,
 	}
 	m.transmit(to, hello.Append(m.datagram[:0]))

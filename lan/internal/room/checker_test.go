@@ -2,12 +2,13 @@ package room
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
+	"github.com/isle-lan/isle-lan/lan/internal/link"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -38,7 +39,10 @@ type view struct {
 	hasState                       bool
 	sequence                       protocol.Sequence
 	states                         int
+	joins, joinsSent               int // in this stay
 	reasons                        []wire.Reason
+	leftAt, stateAt                time.Duration
+	messageAt                      [channels]time.Duration // of the last on each channel
 
 	// sent has a stream for each time that the other arrived here.
 	sent []*stream
@@ -48,12 +52,14 @@ type view struct {
 
 type stream struct {
 	entries []entry
-	read    int
+	read    [link.Lanes]int // for each lane, where to look for its next entry
 	taken   bool
 }
 
 type entry struct {
 	data        []byte
+	lane        wire.Lane // it keeps its order among the entries of that lane
+	joins       int       // how many the sender had sent on this stream
 	mail        bool
 	hostChanges int  // the sender's count when it sent
 	afterState  bool // the sender had sent a state on this stream
@@ -72,6 +78,11 @@ func (n *node) present() []protocol.MemberID {
 }
 
 func (n *node) setPlayer(actor protocol.Actor) {
+	if n.room.Player().Actor != actor {
+		for _, id := range n.present() {
+			n.views[id].joinsSent++
+		}
+	}
 	n.do(func() { n.must(n.room.SetPlayer(n.clock(), protocol.Player{Actor: actor})) })
 }
 
@@ -104,28 +115,38 @@ const (
 	toHost protocol.MemberID = 0xFFFFFFFF
 )
 
-// send sends a message that no other equals.
-func (n *node) send(to protocol.MemberID, size int) (err error) {
+// noise is what messages are cut from.
+var noise = func() []byte {
+	b := make([]byte, 2*protocol.MaxMessageBytes)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(b)
+	return b
+}()
+
+func (n *node) send(to protocol.MemberID, size int) error { return n.sendOn(0, to, size) }
+
+// sendOn sends a message that no other equals.
+func (n *node) sendOn(channel wire.Channel, to protocol.MemberID, size int) (err error) {
 	n.messages++
-	data := binary.LittleEndian.AppendUint32(nil, n.messages)
-	for len(data) < size {
-		data = append(data, byte(len(data)*7+len(data)>>8)^data[0])
-	}
+	const uniqueSize = 8
+	data := noise[n.messages:][:max(size, uniqueSize)]
 	hostChanges, host := n.hostChanges, n.host
 	n.do(func() {
 		switch to {
 		case toAll:
-			err = n.room.SendAll(n.clock(), 0, data)
+			err = n.room.SendAll(n.clock(), channel, data)
 		case toHost:
-			err = n.room.SendMail(n.clock(), host, 0, data)
+			err = n.room.SendMail(n.clock(), host, channel, data)
 		default:
-			err = n.room.SendTo(n.clock(), to, 0, data)
+			err = n.room.SendTo(n.clock(), to, channel, data)
 		}
 	})
 	for _, id := range n.present() {
 		if v := n.views[id]; err == nil && (to == toAll || to == id || to == toHost && id == host.ID) {
 			s := v.sent[len(v.sent)-1]
-			s.entries = append(s.entries, entry{data: data, mail: to == toHost, hostChanges: hostChanges, afterState: v.stateThisStay})
+			s.entries = append(s.entries, entry{
+				data: data, lane: n.cfg.laneOf(channel), mail: to == toHost,
+				hostChanges: hostChanges, joins: v.joinsSent, afterState: v.stateThisStay,
+			})
 		}
 	}
 	return err
@@ -145,6 +166,9 @@ func (n *node) Event(e *Event) {
 	default:
 		if e.Mail && n.host.ID != n.id {
 			n.w.fail("promise 6: %d got mail, but was last told that %d is host", n.id, n.host.ID)
+		}
+		if e.Paced {
+			n.leaveUnread(e)
 		}
 		if e.Member != n.id {
 			n.onMemberEvent(n.view(e.Member), e)
@@ -181,9 +205,13 @@ func (n *node) onMemberEvent(v *view, e *Event) {
 	case Arrived:
 		w.note("%d: %d arrived", n.id, e.Member)
 		v.present, n.membersAt = true, w.now
-		v.sent = append(v.sent, &stream{})
+		v.sent, v.joins, v.joinsSent = append(v.sent, &stream{}), 0, 0
+		if n.room.Player().Actor.Valid() {
+			v.joinsSent = 1
+		}
 	case Joined:
 		v.joined = true
+		v.joins++
 	case State:
 		n.onState(v, e)
 	case Message:
@@ -196,8 +224,12 @@ func (n *node) onMemberEvent(v *view, e *Event) {
 			}
 			n.checkWhole(other)
 		}
+		if e.Reason == wire.Overflow && !other.everPaused {
+			w.fail("promise 4: %d saw %d overflow, which reads once a second", n.id, other.id)
+		}
+		delete(n.unread, e.Member) // a new link has new credit
 		v.present, v.joined, v.stateThisStay, v.reading, v.states, n.membersAt = false, false, false, nil, 0, w.now
-		v.reasons = append(v.reasons, e.Reason)
+		v.reasons, v.leftAt = append(v.reasons, e.Reason), w.now
 	default:
 	}
 }
@@ -212,7 +244,7 @@ func (n *node) onState(v *view, e *Event) {
 	case e.State != state || !bytes.Equal(e.Extra, extra):
 		n.w.fail("promise 1: %d got the wrong content in state %d from %d", n.id, e.Stamp.Sequence, e.Member)
 	}
-	v.hasState, v.sequence = true, e.Stamp.Sequence
+	v.hasState, v.sequence, v.stateAt = true, e.Stamp.Sequence, n.w.now
 	v.states++
 }
 
@@ -227,18 +259,24 @@ func (n *node) onMessage(v *view, sender *node, e *Event) {
 		v.reading = streams[i]
 		v.reading.taken = true
 	}
-	s := v.reading
-	for s.read < len(s.entries) && s.entries[s.read].mail && !matches(s.entries[s.read]) {
-		s.read++ // checkWhole judges discarded mail
+	s, lane := v.reading, sender.cfg.laneOf(e.Channel)
+	at := s.read[lane]
+	for ; at < len(s.entries); at++ {
+		x := s.entries[at]
+		if discarded := x.mail && !matches(x); x.lane == lane && !discarded { // checkWhole judges discarded mail
+			break
+		}
 	}
-	if s.read == len(s.entries) || !matches(s.entries[s.read]) || s.entries[s.read].mail != e.Mail {
-		n.w.fail("promise 2: %d got a message from %d out of turn, at entry %d", n.id, sender.id, s.read)
-	}
-	if s.entries[s.read].afterState && v.states == 0 {
+	switch {
+	case at == len(s.entries) || !matches(s.entries[at]) || s.entries[at].mail != e.Mail:
+		n.w.fail("promise 2: %d got a message from %d out of turn, at entry %d", n.id, sender.id, at)
+	case v.joins < s.entries[at].joins:
+		n.w.fail("promise 2: %d got a message from %d before an earlier JOIN", n.id, sender.id)
+	case s.entries[at].afterState && v.states == 0:
 		n.w.fail("promise 3: %d got a message from %d before the first state", n.id, sender.id)
 	}
-	s.entries[s.read].delivered = true
-	s.read++
+	s.entries[at].delivered, s.read[lane] = true, at+1
+	v.messageAt[e.Channel] = n.w.now
 }
 
 // checkWhole holds once nothing more from sender is under way.
@@ -302,4 +340,17 @@ func (w *world) checkOrder(group []*node) []protocol.MemberID {
 		}
 	}
 	return want
+}
+
+// checkPrompt times promise 5: every member of a settled group knew its host within
+// a second of the last change that any of them detected.
+func (w *world) checkPrompt(group []*node, changedAt time.Duration) {
+	w.t.Helper()
+	var detected, agreed time.Duration
+	for _, n := range group {
+		detected, agreed = max(detected, n.membersAt), max(agreed, n.hostAt)
+	}
+	if agreed > changedAt && agreed > detected+time.Second {
+		w.fail("promise 5: the host was agreed %v after the last change was detected", agreed-detected)
+	}
 }

@@ -2,6 +2,7 @@ package room
 
 import (
 	"slices"
+	"time"
 
 	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
@@ -17,6 +18,8 @@ type contact struct {
 
 	greeted, greetedUs bool // ARRIVE sent, and received
 	arrived            bool // both, and the application has been told
+	// strayUntil is when its link ends unless it is back under our host; 0 while it is.
+	strayUntil time.Duration
 
 	// What it has sent.
 	player      protocol.Player // zero before its JOIN
@@ -34,11 +37,6 @@ func (c *contact) guest() bool { return c.peer.Hello().Guest }
 
 // uses reports whether c announced the channel.
 func (c *contact) uses(channel wire.Channel) bool { return c.peer.Hello().Channels.Has(channel) }
-
-// tell queues a control for a contact.
-func tell(m *mesh.Mesh, to *contact, control wire.Control) {
-	m.Queue(to.peer, wire.FrameControl, control.Append(nil))
-}
 
 // contacts has one contact for each live link.
 type contacts struct {

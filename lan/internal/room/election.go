@@ -1,6 +1,7 @@
 package room
 
 import (
+	"net/netip"
 	"time"
 
 	"github.com/isle-lan/isle-lan/lan/internal/mesh"
@@ -39,6 +40,10 @@ type election struct {
 	// refusal is the last that a newcomer got. It fails with that instead of founding.
 	refusal error
 
+	// A follower's memory (defect.go).
+	forsaken Host          // the last host that it left for a senior one
+	renewAt  time.Duration // when the contacts' choices are dialled next
+
 	// A host's clocks, which decide a merge.
 	presentSince time.Duration // when it was admitted
 	servingSince time.Duration // when it became host
@@ -68,10 +73,12 @@ type failure struct {
 // standing is a contact's last word in the election, and ours to it.
 type standing struct {
 	// choice is whom it follows or asks: its own id after a ROSTER, 0 before any word.
-	choice protocol.MemberID
+	choice     protocol.MemberID
+	choiceAddr netip.AddrPort // where it reaches that one
 	// roster is its last. It outlasts a STATUS, so that the winner of a merge can seat its group.
 	roster    *wire.Roster
 	rosterAt  time.Duration // when that came
+	claimedAt time.Duration // when a ROSTER last followed a STATUS, or came first
 	deposedAt time.Duration // when a STATUS last followed a ROSTER
 
 	toldVersion uint64     // of our stand; 0 has it told at once

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
@@ -20,6 +21,20 @@ var (
 	ErrNoMember = errors.New("no such member")
 	ErrChannel  = errors.New("channel not announced")
 )
+
+const reachAdvice = "put all machines on one network, and allow UDP between them in their firewalls"
+
+// unreachedHostError tells of a contact whose host this member has no link to.
+func unreachedHostError(c *contact) error {
+	return fmt.Errorf("%w: the member at %v has a host (id %d) that cannot be reached from here; %s",
+		mesh.ErrUnreachable, c.peer.Addr(), c.choice, reachAdvice)
+}
+
+// secondHostError tells of a host that this member is linked to, and its own is not.
+func secondHostError(host *contact) error {
+	return fmt.Errorf("%w: the room is split: it has a second host (id %d), and the two cannot reach each other; %s",
+		mesh.ErrUnreachable, host.id, reachAdvice)
+}
 
 func fullError(name protocol.RoomName, maxMembers uint8) error {
 	return fmt.Errorf("%w: %q has all its %d seats taken; wait for one, or pick another room name", ErrFull, name, maxMembers)

@@ -41,9 +41,12 @@ type Event struct {
 	Channel wire.Channel    // Message
 	Data    []byte          // Message
 	Mail    bool            // Message: it was addressed to the host
-	Reason  wire.Reason     // Left
-	Term    wire.Term       // HostChanged
-	Err     error           // Warning, Ended
+	// Paced says of a Message or a Joined that its sender waits, once it has used its
+	// credit, until Drained is called. So such events need no bound of their own.
+	Paced  bool
+	Reason wire.Reason // Left
+	Term   wire.Term   // HostChanged
+	Err    error       // Warning, Ended
 }
 
 // emit passes e through a field, so that it does not escape to the heap.

@@ -16,7 +16,7 @@ func (e *election) follow() {
 	// Rosters that name each other would lead round for ever.
 	const maxSteps = 4
 	for range maxSteps {
-		if e.takeSeat() {
+		if e.takeSeat() && !e.defect() {
 			return
 		}
 		if e.seated {
@@ -116,6 +116,9 @@ func (e *election) lookAround() {
 // let us in, and what is wrong if it has not by then.
 func (e *election) signsOfRoom() (until time.Duration, fault error) {
 	latest := e.listenUntil + hostWait
+	if i := slices.IndexFunc(e.contacts.all, e.followsUnreached); i >= 0 {
+		return latest, unreachedHostError(e.contacts.all[i])
+	}
 	mayKnowHost := func(c *contact) bool { return !c.peer.Link().Heard() || c.choice != 0 }
 	if e.contacts.some(mayKnowHost) {
 		return latest, nil
@@ -125,6 +128,10 @@ func (e *election) signsOfRoom() (until time.Duration, fault error) {
 	}
 	if e.refusal != nil {
 		fault = e.refusal
+		// The refuser may be a newcomer that is refused in turn, by one that we are linked to.
+		if len(e.contacts.all) > 0 {
+			until = max(until, e.listenUntil+refusedWait)
+		}
 	}
 	return until, fault
 }

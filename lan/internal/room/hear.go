@@ -10,6 +10,9 @@ func (e *election) hear(from *contact, control wire.Control) {
 	case wire.ControlStatus:
 		e.hearStatus(from, control.Status)
 	case wire.ControlRoster:
+		if from.choice != from.id {
+			from.claimedAt = e.now()
+		}
 		from.choice, from.roster, from.rosterAt = from.id, control.Roster, e.now()
 	case wire.ControlYield:
 		if forThisTerm := e.hosting() && control.Term == e.roster.Term; forThisTerm && from.claims() {
@@ -30,7 +33,7 @@ func (e *election) hearStatus(from *contact, status wire.Status) {
 	if from.choice == from.id {
 		from.deposedAt = e.now()
 	}
-	from.choice, from.toldFull = status.Choice, false
+	from.choice, from.choiceAddr, from.toldFull = status.Choice, status.Addr, false
 	e.mesh.DialFor(from.peer, status.Choice, status.Addr)
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/bench/netsim"
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -39,6 +40,11 @@ type history struct {
 	quiet      bool
 	changedAt  time.Duration
 	order      []protocol.MemberID
+	// stormy has those that joined while members were cut apart or crashing, and so
+	// may have been unable to reach a host.
+	stormy []*node
+	// mixed has some members without lanes.
+	mixed bool
 }
 
 const (
@@ -51,6 +57,7 @@ func newHistory(t *testing.T, seed uint64) *history {
 	if h.rand.IntN(4) == 0 {
 		h.maxMembers = 3 + h.rand.IntN(2)
 	}
+	h.mixed = h.rand.IntN(4) == 0
 	return h
 }
 
@@ -62,13 +69,18 @@ func (h *history) play() {
 	}
 	h.settle()
 	changes := []func(){
-		h.calmJoin, h.calmLeave, h.calmCrash, h.calmSplit, h.calmPause, h.calmIsolation, h.calmRoam, h.storm, h.storm, h.storm,
+		h.calmJoin, h.calmLeave, h.calmCrash, h.calmSplit, h.calmPause, h.calmIsolation, h.calmRoam,
+		h.storm, h.storm, h.storm, h.anyCuts, h.anyCuts, h.slowReader,
 	}
 	for range 4 {
 		if len(h.order) < 3 {
 			h.calmJoin()
 		}
 		h.changedAt = h.now
+		if h.rand.IntN(12) == 0 {
+			h.underLoad()
+			continue
+		}
 		changes[h.rand.IntN(len(changes))]()
 	}
 }
@@ -77,7 +89,7 @@ func (h *history) changeNetwork() {
 	pick := func(values ...float64) float64 { return values[h.rand.IntN(len(values))] }
 	imp := netsim.Impairment{
 		Loss: pick(0, 0.05, 0.1, 0.3), Duplicate: pick(0, 0, 0.1), Reorder: pick(0, 0, 0.1),
-		Delay: h.between(100*time.Microsecond, 10*time.Millisecond),
+		Delay: h.between(100*time.Microsecond, 10*time.Millisecond), Bandwidth: netsim.BitRate(pick(0, 0, 4e6, 50e6)),
 	}
 	if imp.Jitter = h.between(0, imp.Delay); imp.Loss <= 0.1 {
 		imp.Burst = pick(0, 2)
@@ -102,7 +114,14 @@ func (h *history) pickOftenHost() *node {
 func (h *history) host() *node { return h.node(h.running()[0].host.ID) }
 
 func (h *history) join() *node {
-	n := h.start(func(c *Config) { c.Guest, c.MaxMembers = h.rand.IntN(3) == 0, h.maxMembers })
+	n := h.start(func(c *Config) {
+		c.Guest, c.MaxMembers = h.rand.IntN(3) == 0, h.maxMembers
+		if h.rand.IntN(2) == 0 {
+			withIndependent(c)
+		}
+	})
+	n.laneless = h.mixed && h.rand.IntN(2) == 0
+	n.readDelay = []time.Duration{0, 16 * time.Millisecond, time.Second}[h.rand.IntN(3)]
 	var act func()
 	act = func() {
 		if n.running() {
@@ -129,13 +148,20 @@ func (h *history) act(n *node) {
 	case dice < 12:
 		n.sendState()
 	case dice < 15:
-		n.must(n.send(toAll, size))
+		h.trySend(n, toAll, size)
 	case dice < 18:
-		n.must(n.send(toHost, size))
+		h.trySend(n, toHost, size)
 	case dice < 19 && len(others) > 0:
-		n.must(n.send(others[h.rand.IntN(len(others))], size))
+		h.trySend(n, others[h.rand.IntN(len(others))], size)
 	default:
 		n.setPlayer(protocol.Pepper + protocol.Actor(h.rand.IntN(5)))
+	}
+}
+
+// trySend sends on any channel, unless the links are busy.
+func (h *history) trySend(n *node, to protocol.MemberID, size int) {
+	if err := n.sendOn(wire.Channel(h.rand.IntN(channels)), to, size); !errors.Is(err, ErrBusy) {
+		n.must(err)
 	}
 }
 
@@ -144,10 +170,18 @@ func (h *history) settle() {
 	h.drain()
 	h.order = h.checkSettled(h.running())
 	for _, n := range h.nodes {
-		if cause := n.room.Cause(); cause != nil && !errors.Is(cause, ErrClosed) {
-			if !errors.Is(cause, ErrFull) || len(h.nodes) <= h.maxMembers {
-				h.fail("promise 8: %d was refused: %v", n.id, cause)
-			}
+		switch cause := n.room.Cause(); {
+		case cause == nil || errors.Is(cause, ErrClosed):
+		case errors.Is(cause, ErrFull) && len(h.nodes) > h.maxMembers:
+		case errors.Is(cause, mesh.ErrUnreachable) && slices.Contains(h.stormy, n):
+		case errors.Is(cause, ErrOverflow) && n.everPaused:
+		default:
+			h.fail("promise 8: %d was refused: %v", n.id, cause)
+		}
+	}
+	for _, n := range h.running() {
+		if err := n.room.Split(); err != nil {
+			h.fail("promise 5: %d is in a whole room, and says: %v", n.id, err)
 		}
 	}
 }
@@ -159,7 +193,8 @@ func (h *history) drain() {
 	}
 	h.quiet = true
 	h.run(time.Second)
-	for i := 0; i < 10 && slices.ContainsFunc(h.running(), busy); i++ {
+	const mostSeconds = 300
+	for i := 0; i < mostSeconds && slices.ContainsFunc(h.running(), busy); i++ {
 		h.run(time.Second)
 	}
 	h.quiet = false
@@ -171,13 +206,7 @@ func (h *history) expect(order []protocol.MemberID) {
 	if !slices.Equal(h.order, order) {
 		h.fail("promise 5: the members are %v, not %v", h.order, order)
 	}
-	var detected, agreed time.Duration
-	for _, n := range h.running() {
-		detected, agreed = max(detected, n.membersAt), max(agreed, n.hostAt)
-	}
-	if agreed > h.changedAt && agreed > detected+time.Second {
-		h.fail("promise 5: the host was agreed %v after the last change was detected", agreed-detected)
-	}
+	h.checkPrompt(h.running(), h.changedAt)
 }
 
 func (h *history) without(gone ...*node) []protocol.MemberID {
@@ -315,13 +344,14 @@ func (h *history) storm() {
 
 func (h *history) gust() {
 	if len(h.running()) < 2 {
-		h.join()
+		h.stormy = append(h.stormy, h.join())
 		return
 	}
 	n, other := h.pickOftenHost(), h.pick()
-	switch dice := h.rand.IntN(12); {
+	switch dice := h.rand.IntN(13); {
 	case dice < 3 && len(h.running()) < mostMembers:
-		h.join().side = other.side
+		h.stormy = append(h.stormy, h.join())
+		h.nodes[len(h.nodes)-1].side = other.side
 	case dice == 3:
 		h.note("%d changes sides", n.id)
 		n.side = 1 - n.side
@@ -341,6 +371,8 @@ func (h *history) gust() {
 		n.freeze(h.between(0, 8*time.Second))
 	case dice == 10:
 		n.sleep(h.between(0, 8*time.Second))
+	case dice == 11:
+		h.trySend(n, toAll, h.rand.IntN(300_000))
 	default:
 		n.roam()
 	}

@@ -16,7 +16,10 @@ type farewell struct {
 	cause       error       // what the application is told
 	since       time.Duration
 	unconfirmed []protocol.MemberID // members whose link ended before they had our LEAVE
-	ended       bool                // every link is gone, and the last event is out
+	// cutOff has the links given up at the end. Their queues may be full, so their CLOSE is repeated.
+	cutOff       []*mesh.Peer
+	closeRepeats int
+	ended        bool // every link is gone, and the last event is out
 }
 
 // Leave sends what is pending and then LEAVE. The Ended event follows within a second.
@@ -58,6 +61,7 @@ func (r *Room) reviewLeaving() {
 			r.abandon(c, wire.Left)
 		case r.now() >= giveUpAt:
 			r.abandon(c, wire.Broken)
+			r.farewell.cutOff = append(r.farewell.cutOff, c.peer)
 		case !c.leaveSent:
 			c.leaveSent = true
 			tell(r.mesh, c, wire.Control{Kind: wire.ControlLeave, Reason: r.farewell.reason})
@@ -67,12 +71,31 @@ func (r *Room) reviewLeaving() {
 		r.reviewBy(giveUpAt)
 		return
 	}
+	if more := r.repeatClose(giveUpAt); more {
+		return
+	}
 	r.farewell.ended = true
 	var err error
 	if ids := r.farewell.unconfirmed; len(ids) > 0 {
 		err = fmt.Errorf("%w: members %v did not confirm it within a second, and may lack the last messages", ErrUnfinished, ids)
 	}
 	r.emit(Event{Kind: Ended, Member: r.cfg.ID, Err: err})
+}
+
+// repeatClose sends the round of CLOSEs that is due, and reports whether another is to come.
+func (r *Room) repeatClose(firstAt time.Duration) (more bool) {
+	f := &r.farewell
+	for len(f.cutOff) > 0 && f.closeRepeats < closeRounds-1 {
+		if dueAt := firstAt + closePace*time.Duration(f.closeRepeats+1); r.now() < dueAt {
+			r.reviewBy(dueAt)
+			return true
+		}
+		f.closeRepeats++
+		for _, p := range f.cutOff {
+			r.mesh.Abandon(p, wire.Broken)
+		}
+	}
+	return false
 }
 
 // onLeave confirms another's LEAVE with a CLOSE, which the ended link goes on repeating.

@@ -1,6 +1,8 @@
 package room
 
 import (
+	"time"
+
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -35,19 +37,36 @@ func (e *election) meetRivals() {
 	}
 }
 
-// outranksUs prefers the longer service. Hosts that began together, as two
-// successors do, go by who has been in the room longer.
+// seniority is what a host's claim is judged by. Its times are on our clock.
+type seniority struct {
+	guest                      bool
+	servingSince, presentSince time.Duration
+}
+
+// seniority is that of a contact that claims. A roster gives ages, and not times.
+func (c *contact) seniority() seniority {
+	return seniority{guest: c.guest(), servingSince: c.rosterAt - c.roster.Served, presentSince: c.rosterAt - c.roster.Present}
+}
+
+// beganWith reports whether only their presence can tell two hosts apart, as with two successors.
+func (s seniority) beganWith(other seniority) bool {
+	return s.guest == other.guest && (s.servingSince-other.servingSince).Abs() < sameService
+}
+
+// outranks prefers a host that is no guest, then the longer service, then the longer presence.
+func (s seniority) outranks(other seniority) bool {
+	switch {
+	case s.guest != other.guest:
+		return other.guest
+	case s.beganWith(other):
+		return s.presentSince < other.presentSince
+	default:
+		return s.servingSince < other.servingSince
+	}
+}
+
 func (e *election) outranksUs(rival *contact) bool {
-	if rival.guest() != e.cfg.Guest {
-		return e.cfg.Guest
-	}
-	// A roster gives ages and not times, so these are on our clock.
-	rivalServingSince := rival.rosterAt - rival.roster.Served
-	rivalPresentSince := rival.rosterAt - rival.roster.Present
-	if lead := e.servingSince - rivalServingSince; lead.Abs() >= sameService {
-		return lead > 0
-	}
-	return rivalPresentSince < e.presentSince
+	return rival.seniority().outranks(seniority{guest: e.cfg.Guest, servingSince: e.servingSince, presentSince: e.presentSince})
 }
 
 // yieldTo follows winner. Should that go away, our own roster's line comes after it.

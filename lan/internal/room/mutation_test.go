@@ -18,7 +18,7 @@ func TestTheCheckerCatchesBrokenCode(t *testing.T) {
 		{"promise 1", "stale states pass", "receive.go", "case c.hasState && !s.Sequence.After(c.sequence):", "case false:"},
 		{"promise 2", "long messages are lost", "receive.go", "r.cfg.Channels.Has(channel) {", "(mail || len(data) < wire.MaxDatagram) {"},
 		{"promise 3", "states overtake the JOIN", "receive.go", "case !c.player.Actor.Valid():", "case false:"},
-		{"promise 5", "the younger host wins", "merge.go", "return lead > 0", "return lead < 0"},
+		{"promise 7", "the younger host wins", "merge.go", "return s.servingSince < other.servingSince", "return s.servingSince > other.servingSince"},
 		{"promise 6", "a deposed host takes mail", "receive.go", "if r.holdsTerm(control.Term) {", "if true {"},
 	} {
 		t.Run(m.fault, func(t *testing.T) {

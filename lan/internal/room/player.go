@@ -67,12 +67,15 @@ func (r *Room) SendState(now time.Duration, state protocol.State, extra []byte) 
 
 func (r *Room) offerState(c *contact) {
 	state := wire.State{Stamp: r.own.stamp, Body: r.own.body}
-	if !c.stateStreamed {
-		c.stateStreamed = true
-		tell(r.mesh, c, wire.Control{Kind: wire.ControlState, State: state})
+	if c.stateStreamed {
+		r.mesh.OfferState(c.peer, state)
 		return
 	}
-	r.mesh.OfferState(c.peer, state)
+	if wouldWait := c.peer.Link().LaneBacklog(wire.MainLane) > wire.MaxSegment; wouldWait {
+		r.mesh.OfferState(c.peer, state) // whichever copy comes second is refused as stale
+	}
+	c.stateStreamed = true
+	tell(r.mesh, c, wire.Control{Kind: wire.ControlState, State: state})
 }
 
 // introduceSelf gives a member that has just arrived our JOIN, and our last

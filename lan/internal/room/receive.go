@@ -38,11 +38,19 @@ func (r *Room) onLinkReport(c *contact, report *mesh.Report) {
 			r.election.rosterChanged() // which has every member's address
 		}
 	case mesh.Down:
-		r.forget(c, report.Reason, report.Reason == wire.Left)
-		if report.Disowned && c.arrived {
-			r.election.doubt()
-		}
+		r.onDown(c, report)
 	default:
+	}
+}
+
+func (r *Room) onDown(c *contact, report *mesh.Report) {
+	if report.Reason == wire.Overflow {
+		r.onGivenUp(c)
+		return
+	}
+	r.forget(c, report.Reason, report.Reason == wire.Left)
+	if report.Disowned && c.arrived {
+		r.election.doubt()
 	}
 }
 
@@ -85,7 +93,7 @@ func (r *Room) onControl(c *contact, entry []byte) {
 
 func (r *Room) deliver(from *contact, channel wire.Channel, data []byte, mail bool) {
 	if from.arrived && !r.leaving() && r.cfg.Channels.Has(channel) {
-		r.emit(Event{Kind: Message, Member: from.id, Channel: channel, Data: bytes.Clone(data), Mail: mail})
+		r.emit(Event{Kind: Message, Member: from.id, Channel: channel, Data: bytes.Clone(data), Mail: mail, Paced: r.mesh.Pause(from.peer)})
 	}
 }
 
@@ -94,7 +102,7 @@ func (r *Room) onJoin(c *contact, player protocol.Player) {
 		return
 	}
 	c.player = player
-	r.emit(Event{Kind: Joined, Member: c.id, Player: player})
+	r.emit(Event{Kind: Joined, Member: c.id, Player: player, Paced: r.mesh.Pause(c.peer)})
 	if held := c.heldState; held != nil {
 		c.heldState = nil
 		r.onState(c, *held)

@@ -28,6 +28,10 @@ func (r *Room) review() {
 	}
 	r.greet()
 	r.nameHost()
+	if !r.joining() {
+		r.dropStrays()
+		r.watchSplit()
+	}
 }
 
 func (e *election) review() {
@@ -41,7 +45,13 @@ func (e *election) review() {
 		e.preside()
 	}
 	e.publish()
+	e.renewDials()
 	e.wantRoster()
+	if e.seated {
+		e.mesh.SetHub(e.choice)
+	} else {
+		e.mesh.SetHub(0)
+	}
 }
 
 // wantRoster tells the mesh whom this member counts on.

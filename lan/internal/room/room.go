@@ -18,13 +18,15 @@ import (
 
 // Config describes the member that a Room acts for.
 type Config struct {
-	ID          protocol.MemberID
-	Name        protocol.RoomName
-	Fingerprint wire.Fingerprint
-	Guest       bool
-	MaxMembers  int // counts only if this member founds the room
-	MaxMessage  int
-	Channels    wire.ChannelSet
+	ID         protocol.MemberID
+	Name       protocol.RoomName
+	Game       wire.Game
+	Guest      bool
+	MaxMembers int // counts only if this member founds the room
+	MaxMessage int
+	Channels   wire.ChannelSet
+	// Independent are the channels that get a lane of their own, at most MaxIndependent.
+	Independent []wire.Channel
 	Repair      bool
 	// LastSequence is the number before that of the first state.
 	LastSequence protocol.Sequence
@@ -40,6 +42,7 @@ type Room struct {
 	contacts contacts
 	election election
 	named    namedHost
+	split    split
 	own      ownState
 	farewell farewell
 
@@ -53,8 +56,8 @@ type Room struct {
 func New(cfg Config, out Output, now time.Duration) *Room {
 	r := &Room{cfg: cfg, out: out, contacts: newContacts(), reviewAt: never, tickAt: now + heartbeat}
 	r.mesh = mesh.New(mesh.Config{
-		ID: cfg.ID, Room: cfg.Name, Fingerprint: cfg.Fingerprint, Guest: cfg.Guest,
-		MaxMessage: cfg.MaxMessage, Channels: cfg.Channels, Repair: cfg.Repair, Random: cfg.Random,
+		ID: cfg.ID, Room: cfg.Name, Game: cfg.Game, Guest: cfg.Guest,
+		MaxMessage: cfg.MaxMessage, Channels: cfg.Channels, Repair: cfg.Repair, ShortQueue: len(cfg.Independent) > 0, Random: cfg.Random,
 	}, out, now)
 	r.election = newElection(&r.cfg, r.mesh, &r.contacts)
 	r.own.stamp.Sequence = cfg.LastSequence
@@ -92,10 +95,9 @@ func (r *Room) Receive(now time.Duration, from netip.AddrPort, datagram []byte) 
 
 // Discovered tells the room of a member that advertises the same room name.
 // Call it again at least every few seconds while the member is advertised.
-// Alive says that it is admitted and was heard since joining began.
-func (r *Room) Discovered(now time.Duration, id protocol.MemberID, addrs []netip.AddrPort, alive bool) {
+func (r *Room) Discovered(now time.Duration, advert mesh.Advert) {
 	if r.begin(now) {
-		r.mesh.Discovered(id, addrs, alive)
+		r.mesh.Discovered(advert)
 		r.settle()
 	}
 }

@@ -70,7 +70,7 @@ func TestAPeerThatStartsLaterIsFound(t *testing.T) {
 	}
 	second := w.start()
 	second.addr = addr
-	w.run(time.Second)
+	w.run(3 * time.Second)
 	w.expectOrder(first, second)
 }
 
@@ -141,7 +141,7 @@ func TestRefusalsHaveNames(t *testing.T) {
 			w.run(time.Second)
 			return w.start()
 		},
-		mesh.ErrFingerprint: func(w *world, _ *node) *node { return w.start(func(c *Config) { c.Fingerprint = 7 }) },
+		mesh.ErrFingerprint: func(w *world, _ *node) *node { return w.start(func(c *Config) { c.Game.Fingerprint = 7 }) },
 		mesh.ErrVersion: func(w *world, _ *node) *node {
 			w.tap = func(_ *node, _ netip.AddrPort, datagram []byte) { datagram[len("ISL")]++ }
 			return w.start()
@@ -149,7 +149,7 @@ func TestRefusalsHaveNames(t *testing.T) {
 		mesh.ErrUnreachable: func(w *world, host *node) *node {
 			n := w.start()
 			n.side = 1
-			n.do(func() { n.room.Discovered(n.clock(), host.id, []netip.AddrPort{host.addr}, true) })
+			n.discover(mesh.Advert{ID: host.id, Addrs: []netip.AddrPort{host.addr}, Fresh: true, Alive: true})
 			return n
 		},
 	} {

@@ -61,7 +61,7 @@ func (e *election) freeSeats() {
 	}
 }
 
-// stepDown makes a host a seeker that goes by the given line.
+// stepDown makes this member a seeker that goes by the given line.
 func (e *election) stepDown(line []protocol.MemberID) {
 	e.line, e.seated, e.patientSince = line, false, e.now()
 	e.choose(line[0])

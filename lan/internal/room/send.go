@@ -9,10 +9,6 @@ import (
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-// busyBacklog is how many unacknowledged bytes on a moving link make a sender wait.
-// A stuck link takes more, so that it slows nobody, until the mesh ends it.
-const busyBacklog = 2 << 20
-
 func (r *Room) beginSend(now time.Duration) error {
 	if r.leaving() {
 		return r.farewell.cause
@@ -33,12 +29,16 @@ func (r *Room) SendAll(now time.Duration, channel wire.Channel, data []byte) err
 			recipients = append(recipients, c)
 		}
 	}
-	if err := r.holdBack(recipients, len(data)); err != nil {
+	if err := r.holdBack(recipients, channel, len(data)); err != nil {
 		return err
 	}
-	entry := messageEntry(channel, data)
+	entry := r.cfg.messageEntry(channel, data)
 	for _, c := range recipients {
-		r.mesh.Queue(c.peer, wire.FrameMessage, entry)
+		if r.pressureOn(c, entry.Lane, len(data)) == hopeless {
+			r.giveUpOn(c)
+		} else {
+			r.mesh.Queue(c.peer, entry)
+		}
 	}
 	return nil
 }
@@ -60,7 +60,7 @@ func (r *Room) SendTo(now time.Duration, id protocol.MemberID, channel wire.Chan
 	if err := r.checkRecipient(c, channel, len(data)); err != nil {
 		return err
 	}
-	r.mesh.Queue(c.peer, wire.FrameMessage, messageEntry(channel, data))
+	r.mesh.Queue(c.peer, r.cfg.messageEntry(channel, data))
 	return nil
 }
 
@@ -78,13 +78,9 @@ func (r *Room) SendMail(now time.Duration, host Host, channel wire.Channel, data
 		if err := r.checkRecipient(c, channel, len(data)); err != nil {
 			return err
 		}
-		tell(r.mesh, c, wire.Control{Kind: wire.ControlMail, Term: host.Term, Channel: channel, Data: data})
+		r.mesh.Queue(c.peer, r.cfg.mailEntry(host.Term, channel, data))
 	}
 	return nil
-}
-
-func messageEntry(channel wire.Channel, data []byte) []byte {
-	return append(append(make([]byte, 0, 1+len(data)), byte(channel)), data...)
 }
 
 func (r *Room) beginMessage(now time.Duration, channel wire.Channel, data []byte) error {
@@ -101,27 +97,5 @@ func (r *Room) checkRecipient(c *contact, channel wire.Channel, size int) error 
 	if !c.uses(channel) {
 		return fmt.Errorf("%w: member %d does not use channel %d", ErrChannel, c.id, channel)
 	}
-	return r.holdBack([]*contact{c}, size)
-}
-
-// holdBack holds a sender back for a link that is slow, but not for one
-// that is stuck while others wait.
-func (r *Room) holdBack(recipients []*contact, size int) error {
-	slow, stuck := 0, 0
-	for _, c := range recipients {
-		switch {
-		case uint32(size) > c.peer.Hello().MaxMessage:
-			return fmt.Errorf("%w: %d bytes, and member %d takes %d", ErrTooLarge, size, c.id, c.peer.Hello().MaxMessage)
-		case c.peer.Link().Backlog() < busyBacklog:
-		case r.now() >= c.peer.Link().StuckAt():
-			stuck++
-		default:
-			slow++
-			r.tickAt = min(r.tickAt, c.peer.Link().StuckAt()) // a Tick wakes the senders that wait
-		}
-	}
-	if allStuck := stuck > 0 && stuck == len(recipients); slow > 0 || allStuck {
-		return ErrBusy
-	}
-	return nil
+	return r.holdBack([]*contact{c}, channel, size)
 }

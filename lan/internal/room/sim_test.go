@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/bench/netsim"
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -51,8 +52,11 @@ type node struct {
 	pausedUntil time.Duration
 	deaf        bool // while paused, datagrams are lost and not kept
 	crashed     bool
+	// laneless has its links work as with a member of the first release.
+	laneless bool
 
 	ledger
+	reader
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
@@ -125,14 +129,16 @@ func (w *world) newAddress() netip.AddrPort {
 
 // start adds a member. The changes apply to its config.
 func (w *world) start(changes ...func(*Config)) *node {
-	n := &node{w: w, addr: w.newAddress(), tickAt: never, ledger: newLedger(), clockOffset: w.between(0, time.Hour)}
+	n := &node{w: w, addr: w.newAddress(), tickAt: never, ledger: newLedger(), reader: newReader(), clockOffset: w.between(0, time.Hour)}
 	// The low digits of an id are its place in w.nodes, and the high ones random.
 	n.id = protocol.MemberID(w.rand.IntN(1000)*1000 + len(w.nodes) + 1)
 	n.cfg = Config{
 		ID: n.id, Name: "den", MaxMembers: protocol.DefaultMembers, MaxMessage: protocol.MaxMessageBytes, Repair: true,
 		LastSequence: protocol.Sequence(-w.rand.Int32N(100)), Random: rand.New(rand.NewPCG(w.rand.Uint64(), 1)).Uint64,
 	}
-	n.cfg.Channels.Add(0)
+	for channel := range wire.Channel(channels) {
+		n.cfg.Channels.Add(channel)
+	}
 	for _, change := range changes {
 		change(&n.cfg)
 	}
@@ -146,6 +152,11 @@ func (w *world) start(changes ...func(*Config)) *node {
 	}
 	return n
 }
+
+// channels is how many channels every member uses, from 0.
+const channels = 3
+
+func withIndependent(c *Config) { c.Independent = []wire.Channel{1, 2} }
 
 func asGuest(c *Config) { c.Guest = true }
 
@@ -172,12 +183,14 @@ func (n *node) browse() {
 		for _, pair := range [][2]*node{{n, other}, {other, n}} {
 			heard, listener := pair[0], pair[1]
 			if other != n && w.hears(heard, listener) && !heard.paused() && !listener.paused() && w.rand.Float64() >= w.impairment.Loss {
-				listener.do(func() { listener.room.Discovered(listener.clock(), heard.id, []netip.AddrPort{heard.addr}, false) })
+				listener.discover(mesh.Advert{ID: heard.id, Addrs: []netip.AddrPort{heard.addr}, Fresh: true})
 			}
 		}
 	}
 	w.after(w.between(time.Second, 2*time.Second), n.browse)
 }
+
+func (n *node) discover(advert mesh.Advert) { n.do(func() { n.room.Discovered(n.clock(), advert) }) }
 
 // do makes one call into the room, as package lan would.
 func (n *node) do(call func()) {
@@ -224,11 +237,28 @@ func (n *node) Send(to netip.AddrPort, datagram []byte) {
 		return
 	}
 	pair, from, kept := [2]*node{n, w.nodes[i]}, n.addr, bytes.Clone(datagram)
+	w.hideLanes(kept)
 	if w.paths[pair] == nil {
 		w.paths[pair] = netsim.NewPath(w.impairment, w.rand.Uint64())
 	}
 	for _, at := range w.paths[pair].Send(w.now, len(datagram)) {
 		w.after(at-w.now, func() { pair[1].receive(from, kept) })
+	}
+}
+
+// hideLanes rewrites a HELLO, which may be wrapped, from or to a laneless member.
+func (w *world) hideLanes(datagram []byte) {
+	tail := datagram[max(len(datagram)-wire.RequestSize, 0):]
+	s, err := wire.ParseSignal(tail)
+	if err != nil || s.Kind != wire.KindHello {
+		return
+	}
+	laneless := func(id protocol.MemberID) bool {
+		return slices.ContainsFunc(w.nodes, func(n *node) bool { return n.id == id && n.laneless })
+	}
+	if h, err := s.Hello(); err == nil && s.Version == protocol.Version && (laneless(h.From) || laneless(h.To)) {
+		h.Lanes, h.Grants, h.FarDetours = 0, false, false
+		h.Append(tail[:0])
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/isle-lan/isle-lan/lan/internal/link"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 )
 
@@ -12,7 +13,7 @@ func (e *election) publish() {
 	if e.inDoubt {
 		return
 	}
-	var entry []byte
+	var entry link.Entry
 	updated := false // some contact got it that had an earlier one
 	for _, c := range e.contacts.all {
 		hadOne := c.toldVersion != 0
@@ -21,10 +22,10 @@ func (e *election) publish() {
 		case hadOne && e.now() < e.publishAt:
 			e.reviewBy(e.publishAt)
 		default:
-			if entry == nil {
-				entry = e.stand().Append(nil)
+			if entry.Bytes == nil {
+				entry = controlEntry(e.stand())
 			}
-			e.mesh.Queue(c.peer, wire.FrameControl, entry)
+			e.mesh.Queue(c.peer, entry)
 			c.toldVersion, updated = e.version, updated || hadOne
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/lan/internal/link"
+	"github.com/isle-lan/isle-lan/lan/internal/mesh"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
@@ -85,7 +86,7 @@ func TestMadeUpAdvertisementsKeepNobodyOut(t *testing.T) {
 	w := newWorld(t, 1)
 	target := w.gather(1)[0]
 	for i := range protocol.MemberID(3000) {
-		target.do(func() { target.room.Discovered(target.clock(), 1<<24+i, []netip.AddrPort{w.strangerAddress()}, false) })
+		target.discover(mesh.Advert{ID: 1<<24 + i, Addrs: []netip.AddrPort{w.strangerAddress()}, Fresh: true})
 	}
 	late := w.start()
 	w.run(time.Second)

@@ -19,6 +19,8 @@ const (
 	listenTime = 300 * time.Millisecond
 	// hostWait outlasts a crashed host's time-out and the hand-over after it.
 	hostWait = 8 * time.Second
+	// refusedWait is how much longer a refused newcomer listens if a linked one may yet found the room.
+	refusedWait = time.Second
 	// meetTime is how long joining waits for members other than the host.
 	meetTime = 250 * time.Millisecond
 )
@@ -43,9 +45,31 @@ const (
 	doubtTime = 500 * time.Millisecond
 )
 
+// Rooms that cannot merge.
 const (
-	// leaveTime keeps closing under the promised second.
-	leaveTime = 900 * time.Millisecond
+	// defectTime is how long two hosts get to meet before their members choose between them.
+	defectTime = 3 * time.Second
+	// samePresence is the difference below which such a member goes by the hosts' ids.
+	samePresence = 250 * time.Millisecond
+	// strayTime lets a member's next STATUS arrive before its link is ended for having another host.
+	strayTime = 500 * time.Millisecond
+	// renewTime is how often the hosts that contacts follow are dialled again.
+	renewTime = 2 * time.Second
+	// splitTime outlasts any hand-over and merge. Another host that lasts longer is reported.
+	splitTime = 8 * time.Second
+	// splitMemory bridges the moments in which no link shows that other host.
+	splitMemory = 5 * time.Second
+)
+
+const (
+	// readerPatience is how long messages to all wait for a reader whose backlog is at its
+	// bound. It is well over the second in which a reader must drain its events.
+	readerPatience = 2 * time.Second
+	// leaveTime is how long a member waits for its LEAVE to be confirmed. After that it
+	// sends CLOSE in closeRounds, closePace apart, which keeps it under the promised second.
+	leaveTime   = 860 * time.Millisecond
+	closeRounds = 3
+	closePace   = 20 * time.Millisecond
 	// heartbeat lets even a lone member notice that it was stalled.
 	heartbeat = time.Second
 )

@@ -28,6 +28,8 @@ func (f Frame) wellFormed() bool {
 		return stateBodyFits(size - 1 - shortStateHeaderSize)
 	case FramePart, FrameMessage, FrameControl:
 		return 2 < size && size <= 2+MaxSegment
+	case FrameLane:
+		return 3 < size && size <= 3+MaxSegment && validLaneByte(f.Body[2])
 	case FrameClose, FrameNudge:
 		return size >= 1
 	case FrameForward, FrameForwarded:
@@ -148,27 +150,6 @@ func (f Frame) State(previous Stamp) State {
 	return State{Stamp: previous, Body: r.rest}
 }
 
-// SegmentNumber counts the segments of a stream. It wraps.
-type SegmentNumber uint16
-
-// Segment is a piece of a stream.
-type Segment struct {
-	Type   FrameType // FramePart, FrameMessage or FrameControl
-	Number SegmentNumber
-	Data   []byte
-}
-
-// Segment adds a segment.
-func (b *Builder) Segment(s Segment) {
-	b.begin(s.Type, true)
-	b.bytes = append(le.AppendUint16(b.bytes, uint16(s.Number)), s.Data...)
-}
-
-// Segment reads a PART, a MESSAGE or a CONTROL.
-func (f Frame) Segment() Segment {
-	return Segment{Type: f.Type, Number: SegmentNumber(le.Uint16(f.Body)), Data: f.Body[2:]}
-}
-
 // Ping adds a PING, padded so that a CHALLENGE in reply is no larger.
 func (b *Builder) Ping() {
 	b.begin(FramePing, true)
@@ -194,14 +175,29 @@ func parseReason(b byte) Reason {
 	return Broken
 }
 
-// Close adds a CLOSE.
-func (b *Builder) Close(why Reason) {
-	b.begin(FrameClose, false)
-	b.bytes = append(b.bytes, byte(why))
+// Close is the end of a link.
+type Close struct {
+	Reason Reason
+	// Final says that the sender is leaving the room, though not cleanly, so nobody need wait for it.
+	Final bool
 }
 
-// Reason reads a CLOSE.
-func (f Frame) Reason() Reason { return parseReason(f.Body[0]) }
+// Close adds a CLOSE.
+func (b *Builder) Close(c Close) {
+	b.begin(FrameClose, false)
+	b.bytes = append(b.bytes, byte(c.Reason))
+	if c.Final {
+		b.bytes = append(b.bytes, 1)
+	}
+}
+
+// Close reads a CLOSE.
+func (f Frame) Close() Close {
+	return Close{Reason: parseReason(f.Body[0]), Final: len(f.Body) > 1 && f.Body[1] == 1}
+}
+
+// DetourOverhead is what wrapping adds to a datagram: a header, a type and an id.
+const DetourOverhead = PacketHeaderSize + 1 + 4
 
 // Detour adds a FORWARD, which asks the receiver to pass datagram on to member,
 // or a FORWARDED, which passes on one that came from member.

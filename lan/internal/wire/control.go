@@ -24,6 +24,7 @@ const (
 	ControlState
 	ControlMail
 	ControlLeave
+	ControlCredit
 )
 
 // Term names one member's one spell as host. It is random.
@@ -42,6 +43,7 @@ type Control struct {
 	Channel    Channel         // MAIL
 	Data       []byte          // MAIL
 	Reason     Reason          // LEAVE
+	Limit      Credit          // CREDIT
 }
 
 // Status says whom a member that is not host follows, or asks for a seat.
@@ -92,6 +94,8 @@ func (c Control) Append(b []byte) []byte {
 		b = append(append(le.AppendUint32(b, uint32(c.Term)), byte(c.Channel)), c.Data...)
 	case ControlLeave:
 		b = append(b, byte(c.Reason))
+	case ControlCredit:
+		b = le.AppendUint32(b, uint32(c.Limit))
 	}
 	return b
 }
@@ -119,6 +123,8 @@ func ParseControl(entry []byte) (Control, error) {
 		c.Data = r.rest
 	case ControlLeave:
 		c.Reason = parseReason(r.u8())
+	case ControlCredit:
+		c.Limit = Credit(r.u32())
 	}
 	return c, r.err()
 }

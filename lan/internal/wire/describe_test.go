@@ -42,9 +42,12 @@ func describeSignal(s Signal) (says string, again []byte, err error) {
 	key := fmt.Sprintf("key=%012x", s.Key)
 	switch s.Kind {
 	case KindRefuse:
-		again = AppendRefuse(nil, s.Key, s.Refusal())
+		says, again = fmt.Sprintf("REFUSE version=%d %s cause=%d", s.Version, key, s.Refusal()), AppendRefuse(nil, s.Key, s.Refusal())
+		if game, said := s.NeededGame(); said {
+			says, again = says+fmt.Sprintf(" fingerprint=%016x text=%x", game.Fingerprint, game.Text), AppendRefuseGame(nil, s.Key, game)
+		}
 		again[len(magic)] = s.Version
-		return fmt.Sprintf("REFUSE version=%d %s cause=%d", s.Version, key, s.Refusal()), again, nil
+		return says, again, nil
 	case KindHello:
 		h, err := s.Hello()
 		var channels []string
@@ -52,6 +55,15 @@ func describeSignal(s Signal) (says string, again []byte, err error) {
 			if h.Channels.Has(Channel(c)) {
 				channels = append(channels, fmt.Sprint(c))
 			}
+		}
+		if h.Lanes != 0 {
+			key = fmt.Sprintf("lanes=%d %s", h.Lanes, key)
+		}
+		if h.FarDetours {
+			key = "far " + key
+		}
+		if h.Grants {
+			key = "grants " + key
 		}
 		if h.Nudges {
 			key = "nudges " + key
@@ -96,6 +108,10 @@ func describeFrame(f Frame, b *Builder) (name, fields string) {
 	case FramePart, FrameMessage, FrameControl:
 		b.Segment(f.Segment())
 		return frameNames[f.Type], fmt.Sprintf("segment=%d data=%x", f.Segment().Number, f.Segment().Data)
+	case FrameLane:
+		s := f.Segment()
+		b.Segment(s)
+		return "LANE", fmt.Sprintf("lane=%d %s segment=%d data=%x", s.Lane, frameNames[s.Type], s.Number, s.Data)
 	case FrameSteadyState:
 		b.SteadyState(f.State(Stamp{}), f.NextState(), f.WantsAck)
 		return "STEADY", fmt.Sprintf("next=%d %s", f.NextState().Milliseconds(), describeState(f.State(Stamp{})))
@@ -106,8 +122,11 @@ func describeFrame(f Frame, b *Builder) (name, fields string) {
 		b.Ping()
 		return "PING", ""
 	case FrameClose:
-		b.Close(f.Reason())
-		return "CLOSE", fmt.Sprintf("reason=%d", f.Reason())
+		b.Close(f.Close())
+		if fields = fmt.Sprintf("reason=%d", f.Close().Reason); f.Close().Final {
+			fields += " final"
+		}
+		return "CLOSE", fields
 	case FrameForward, FrameForwarded:
 		member, inner := f.Detour()
 		b.Detour(f.Type, member, inner)
@@ -157,6 +176,8 @@ func describeControl(entry []byte) (says string, again []byte, err error) {
 		says = fmt.Sprintf("MAIL term=%d channel=%d data=%x", c.Term, c.Channel, c.Data)
 	case ControlLeave:
 		says = fmt.Sprintf("LEAVE reason=%d", c.Reason)
+	case ControlCredit:
+		says = fmt.Sprintf("CREDIT limit=%d", c.Limit)
 	}
 	return says, c.Append(nil), nil
 }

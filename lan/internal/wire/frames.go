@@ -17,6 +17,7 @@ const (
 	FrameForwarded   FrameType = 10
 	FrameSteadyState FrameType = 11 // a short state that says when the next is due
 	FrameNudge       FrameType = 12 // that next state has not come
+	FrameLane        FrameType = 13 // a segment of any lane but the main one
 )
 
 // The first byte of a frame.
@@ -91,8 +92,8 @@ func (b *Builder) Bytes() []byte { return b.bytes }
 func (b *Builder) Empty() bool { return len(b.bytes) == 0 }
 
 const (
-	// segmentOverhead is a segment's type and number, and the length that the frame before it gains.
-	segmentOverhead = 1 + 2 + 2
+	// segmentOverhead is a segment's type, number and lane, and the length that the frame before it gains.
+	segmentOverhead = 1 + 2 + 1 + 2
 	fullAckSize     = 1 + 2 + AckSpan/8
 )
 

@@ -61,26 +61,6 @@ func appendSignalHeader(b []byte, kind SignalKind, key Key) []byte {
 
 func padTo(b []byte, size int) []byte { return append(b, make([]byte, max(0, size-len(b)))...) }
 
-// Refusal says why a HELLO or a PROBE was refused.
-type Refusal uint8
-
-// The refusals.
-const (
-	RefusedVersion     Refusal = 1
-	RefusedFingerprint Refusal = 2
-)
-
-// AppendRefuse appends a REFUSE of the request that carried key.
-func AppendRefuse(b []byte, key Key, why Refusal) []byte {
-	return append(appendSignalHeader(b, KindRefuse, key), byte(why))
-}
-
-// Refusal reads the body of a REFUSE.
-func (s Signal) Refusal() Refusal { return Refusal(s.Body[0]) }
-
-// Fingerprint tells games apart that cannot play together.
-type Fingerprint uint64
-
 // Channel keeps one kind of message apart from the others.
 type Channel uint8
 
@@ -101,21 +81,36 @@ type Hello struct {
 	Fingerprint Fingerprint
 	Guest       bool
 	Nudges      bool   // it takes STEADY STATE, and sends NUDGE
+	Grants      bool   // it sends CREDIT to a member that has lanes
+	FarDetours  bool   // it takes part in detours through the host whose hops are detours
 	Window      uint16 // segments that the sender holds, counted from the next that it expects
 	MaxMessage  uint32
 	Channels    ChannelSet
 	Room        protocol.RoomName
+	Lanes       uint8 // how many it can receive on, or 0 if it knows of none
 }
+
+// The bits of a HELLO's flags.
+const (
+	helloGuest = 1 << iota
+	helloNudges
+	helloGrants
+	helloFarDetours
+)
+
+// HasLanes reports whether the sender takes LANE frames, obeys CREDIT, and knows a final CLOSE.
+func (h *Hello) HasLanes() bool { return Lane(h.Lanes) > MembershipLane }
 
 // Append appends h as a datagram.
 func (h *Hello) Append(b []byte) []byte {
 	start := len(b)
+	flags := flag(h.Guest)*helloGuest | flag(h.Nudges)*helloNudges | flag(h.Grants)*helloGrants | flag(h.FarDetours)*helloFarDetours
 	b = appendKey(appendSignalHeader(b, KindHello, h.Key), h.Echo)
 	b = le.AppendUint32(le.AppendUint32(b, uint32(h.From)), uint32(h.To))
-	b = append(le.AppendUint64(b, uint64(h.Fingerprint)), flag(h.Guest)|flag(h.Nudges)<<1)
+	b = append(le.AppendUint64(b, uint64(h.Fingerprint)), flags)
 	b = le.AppendUint32(le.AppendUint16(b, h.Window), h.MaxMessage)
 	b = appendText(append(b, h.Channels[:]...), string(h.Room))
-	return padTo(b, start+RequestSize)
+	return padTo(append(b, h.Lanes), start+RequestSize)
 }
 
 // Hello reads the body of a HELLO.
@@ -123,8 +118,10 @@ func (s Signal) Hello() (Hello, error) {
 	r := reader{rest: s.Body}
 	h := Hello{Key: s.Key, Echo: r.key(), From: r.id(), To: r.id(), Fingerprint: Fingerprint(r.u64())}
 	flags := r.u8()
-	h.Guest, h.Nudges = flags&1 != 0, flags&2 != 0
+	h.Guest, h.Nudges = flags&helloGuest != 0, flags&helloNudges != 0
+	h.Grants, h.FarDetours = flags&helloGrants != 0, flags&helloFarDetours != 0
 	h.Window, h.MaxMessage, h.Channels, h.Room = r.u16(), r.u32(), ChannelSet(r.take(len(ChannelSet{}))), r.roomName()
+	h.Lanes = r.u8()
 	r.require(s.size() >= RequestSize && h.Key.Valid() && h.From != h.To && h.Window > 0)
 	return h, r.err()
 }

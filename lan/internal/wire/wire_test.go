@@ -38,6 +38,7 @@ func (v vector) bytes(t testing.TB) []byte {
 
 type vectors struct {
 	Datagrams, NudgeDatagrams, ToleratedDatagrams, RefusedDatagrams, Controls, RefusedControls []vector
+	LaneDatagrams, RefusedLaneDatagrams, LaneControls, RefusedLaneControls                     []vector
 }
 
 func loadVectors(t testing.TB) (v vectors) {
@@ -63,6 +64,10 @@ func TestGoldenVectors(t *testing.T) {
 	}{
 		{"datagram", all.Datagrams, describe, true},
 		{"datagram between members that nudge", all.NudgeDatagrams, describe, true},
+		{"datagram between members with lanes", all.LaneDatagrams, describe, true},
+		{"datagram refused by a member with lanes", all.RefusedLaneDatagrams, describe, false},
+		{"control between members with lanes", all.LaneControls, describeControl, true},
+		{"control refused by a member with lanes", all.RefusedLaneControls, describeControl, false},
 		{"tolerated datagram", all.ToleratedDatagrams, describe, false},
 		{"refused datagram", all.RefusedDatagrams, describe, false},
 		{"control", all.Controls, describeControl, true},
@@ -107,12 +112,12 @@ func fuzz(f *testing.F, describe describer, seeds ...[]vector) {
 
 func FuzzDatagram(f *testing.F) {
 	v := loadVectors(f)
-	fuzz(f, describe, v.Datagrams, v.NudgeDatagrams, v.ToleratedDatagrams, v.RefusedDatagrams)
+	fuzz(f, describe, v.Datagrams, v.NudgeDatagrams, v.LaneDatagrams, v.RefusedLaneDatagrams, v.ToleratedDatagrams, v.RefusedDatagrams)
 }
 
 func FuzzControl(f *testing.F) {
 	v := loadVectors(f)
-	fuzz(f, describeControl, v.Controls, v.RefusedControls)
+	fuzz(f, describeControl, v.Controls, v.LaneControls, v.RefusedControls)
 }
 
 var (
