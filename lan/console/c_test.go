@@ -40,6 +40,14 @@ func TestPromisesHoldThroughRandomHistories(t *testing.T) {
 	run(t, inWorld(t, "histories"), "0", fmt.Sprint(*histories))
 }
 
+func TestLinkKeepsToItsBudget(t *testing.T) {
+	onlyC(t)
+	program := sanitized.build(t, "budget", posix, "testdata/budget.c")[0]
+	for _, budget := range []string{"300", "1146", "1162"} {
+		run(t, program, budget)
+	}
+}
+
 // datagramCorpus has each golden vector as a step of testdata/fuzz_datagram.c.
 func datagramCorpus(t *testing.T) (corpus [][]byte) {
 	const onLink, raw, control = 0, 3, 6
