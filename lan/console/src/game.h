@@ -68,8 +68,7 @@ bool isl_game_passes(isl_bytes message);
 void isl_game_copy_name(char *out, isl_bytes name);
 
 /* game_send.c */
-/* `scratch` holds ISL_MAX_MESSAGE bytes. */
-isle_lan_result isl_game_send(isl_game *game, isl_room *room, isl_bytes message, uint8_t *scratch);
+isle_lan_result isl_game_send(isl_game *game, isl_room *room, isl_bytes message);
 
 /* game_receive.c */
 void isl_game_init(isl_game *game);

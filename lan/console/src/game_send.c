@@ -21,12 +21,16 @@ static isle_lan_result send_to_others(isl_game *game, isl_room *room, isl_id tar
 		send_state(room, isl_game_body(message));
 		return ISLE_LAN_OK;
 	}
+	uint8_t header[ISL_GAME_HEADER];
+	isl_writer sender_field = isl_write(header + ISL_GAME_SENDER_AT, 4);
+	memcpy(header, message.data, sizeof header);
+	isl_put(&sender_field, game->self, 4);
 	if (target == TO_HOST)
-		return isl_room_send(room, game->host, &game->term, message);
-	return isl_room_send(room, to_all ? 0 : target, NULL, message);
+		return isl_room_send(room, game->host, &game->term, isl_span(header, sizeof header), isl_game_body(message));
+	return isl_room_send(room, to_all ? 0 : target, NULL, isl_span(header, sizeof header), isl_game_body(message));
 }
 
-isle_lan_result isl_game_send(isl_game *game, isl_room *room, isl_bytes message, uint8_t *scratch)
+isle_lan_result isl_game_send(isl_game *game, isl_room *room, isl_bytes message)
 {
 	if (game->status == ISLE_LAN_OUT)
 		return ISLE_LAN_NOT_JOINED;
@@ -37,10 +41,6 @@ isle_lan_result isl_game_send(isl_game *game, isl_room *room, isl_bytes message,
 
 	isl_reader target_field = isl_read(isl_span(message.data + ISL_GAME_TARGET_AT, 4));
 	isl_id target = isl_get32(&target_field);
-	isl_writer sender_field = isl_write(scratch + ISL_GAME_SENDER_AT, 4);
-	memcpy(scratch, message.data, message.size);
-	isl_put(&sender_field, game->self, 4);
-	message.data = scratch;
 
 	bool alone = game->status == ISLE_LAN_ALONE;
 	bool own_mail = target == TO_HOST && (alone || game->host == game->self);

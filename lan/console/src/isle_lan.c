@@ -28,7 +28,6 @@ struct isle_lan {
 	isl_discovery discovery;
 	isl_room room;
 	isl_game game;
-	uint8_t outgoing[ISL_MAX_MESSAGE];
 	/* The room's memory follows. */
 };
 
@@ -233,7 +232,7 @@ isle_lan_result isle_lan_send(isle_lan *lan, const uint8_t *message, size_t size
 	if (!lan->polling)
 		read_clock(lan);
 	check_stay(lan);
-	isle_lan_result result = isl_game_send(&lan->game, &lan->room, isl_span(message, size), lan->outgoing);
+	isle_lan_result result = isl_game_send(&lan->game, &lan->room, isl_span(message, size));
 	if (!lan->polling)
 		isl_room_flush(&lan->room);
 	return result;

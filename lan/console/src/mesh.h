@@ -229,9 +229,9 @@ void isl_mesh_trust(isl_peer *peer);
 isl_address isl_mesh_address_of(const isl_mesh *mesh, isl_id id);
 /* Whether a message of this size fits in the memory for entries. Controls have a reserve beyond that. */
 bool isl_mesh_has_space(const isl_mesh *mesh, size_t size);
-/* Stores a message or a control once, for any number of links. The caller releases it.
+/* Joins the pieces of a message or a control, and stores them once for any number of links. The caller releases it.
  * It is 0 if there is no memory, which breaks the links that it is queued on. */
-isl_chain isl_mesh_make_entry(isl_mesh *mesh, uint8_t type, isl_bytes head, isl_bytes rest);
+isl_chain isl_mesh_make_entry(isl_mesh *mesh, uint8_t type, const isl_bytes *pieces, size_t count);
 void isl_mesh_release_entry(isl_mesh *mesh, isl_chain entry);
 void isl_mesh_queue(isl_peer *peer, isl_chain entry);
 /* Replaces the state to send. Its body must stay as it is until the next offer. */

@@ -37,10 +37,12 @@ isl_address isl_mesh_address_of(const isl_mesh *mesh, isl_id id)
 
 bool isl_mesh_has_space(const isl_mesh *mesh, size_t size) { return isl_pool_can_spare(&mesh->outgoing, size); }
 
-isl_chain isl_mesh_make_entry(isl_mesh *mesh, uint8_t type, isl_bytes head, isl_bytes rest)
+isl_chain isl_mesh_make_entry(isl_mesh *mesh, uint8_t type, const isl_bytes *pieces, size_t count)
 {
 	isl_chain entry = 0;
-	bool stored = isl_chain_append(&mesh->outgoing, &entry, head, type) && isl_chain_append(&mesh->outgoing, &entry, rest, type);
+	bool stored = true;
+	for (size_t i = 0; i < count && stored; i++)
+		stored = isl_chain_append(&mesh->outgoing, &entry, pieces[i], type);
 	if (!stored)
 		isl_chain_release(&mesh->outgoing, &entry);
 	return entry;

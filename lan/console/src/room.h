@@ -94,8 +94,9 @@ size_t isl_room_list_linked(const isl_room *room, isl_id *ids, size_t capacity);
 /* room_player.c and room_send.c: these queue, and a flush sends. */
 void isl_room_set_player(isl_room *room, const isl_player *player);
 void isl_room_send_state(isl_room *room, isl_bytes body);
-/* To one member, or with 0 to all. With a term it is mail. */
-isle_lan_result isl_room_send(isl_room *room, isl_id to, const uint32_t *term, isl_bytes data);
+/* To one member, or with 0 to all. With a term it is mail.
+ * The message is `header` and then `body`, so that the caller can change the one without a copy of the other. */
+isle_lan_result isl_room_send(isl_room *room, isl_id to, const uint32_t *term, isl_bytes header, isl_bytes body);
 
 /* room_leave.c */
 void isl_room_leave(isl_room *room, isl_reason reason, isle_lan_result cause);

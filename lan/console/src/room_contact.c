@@ -25,7 +25,8 @@ isl_chain isl_make_control(isl_mesh *mesh, isl_control control)
 	uint8_t buffer[LARGEST_CONTROL];
 	isl_writer w = isl_write(buffer, sizeof buffer);
 	isl_put_control(&w, &control);
-	return isl_mesh_make_entry(mesh, ISL_FRAME_CONTROL, isl_written(&w), ISL_NO_BYTES);
+	isl_bytes whole = isl_written(&w);
+	return isl_mesh_make_entry(mesh, ISL_FRAME_CONTROL, &whole, 1);
 }
 
 void isl_tell(isl_mesh *mesh, const isl_contact *to, isl_control control)

@@ -29,35 +29,36 @@ static void end_stuck_links(isl_room *room, isl_id to, size_t size)
 	}
 }
 
-static isl_chain make_message(isl_room *room, const uint32_t *term, isl_bytes data)
+static isl_chain make_message(isl_room *room, const uint32_t *term, isl_bytes header, isl_bytes body)
 {
 	uint8_t buffer[ISL_MAIL_OVERHEAD];
-	isl_writer head = isl_write(buffer, sizeof buffer);
+	isl_writer envelope = isl_write(buffer, sizeof buffer);
 	if (term)
-		isl_put_control(&head, &(isl_control){.kind = ISL_CONTROL_MAIL, .number = *term, .channel = ISL_GAME_CHANNEL});
+		isl_put_control(&envelope, &(isl_control){.kind = ISL_CONTROL_MAIL, .number = *term, .channel = ISL_GAME_CHANNEL});
 	else
-		isl_put(&head, ISL_GAME_CHANNEL, 1);
-	return isl_mesh_make_entry(&room->mesh, term ? ISL_FRAME_CONTROL : ISL_FRAME_MESSAGE, isl_written(&head), data);
+		isl_put(&envelope, ISL_GAME_CHANNEL, 1);
+	const isl_bytes pieces[] = {isl_written(&envelope), header, body};
+	return isl_mesh_make_entry(&room->mesh, term ? ISL_FRAME_CONTROL : ISL_FRAME_MESSAGE, pieces, sizeof pieces / sizeof *pieces);
 }
 
-isle_lan_result isl_room_send(isl_room *room, isl_id to, const uint32_t *term, isl_bytes data)
+isle_lan_result isl_room_send(isl_room *room, isl_id to, const uint32_t *term, isl_bytes header, isl_bytes body)
 {
-	size_t size = ISL_MAIL_OVERHEAD + data.size;
-	end_stuck_links(room, to, size);
+	size_t size = header.size + body.size;
+	end_stuck_links(room, to, ISL_MAIL_OVERHEAD + size);
 	bool held_back = any_full_recipient(room, to);
 	if (room->review_due)
 		isl_review(room);
-	if (held_back || !isl_mesh_has_space(&room->mesh, size))
+	if (held_back || !isl_mesh_has_space(&room->mesh, ISL_MAIL_OVERHEAD + size))
 		return ISLE_LAN_BUSY;
 	if (!isl_room_active(room))
 		return ISLE_LAN_OK;
 
 	isle_lan_result result = ISLE_LAN_OK;
-	isl_chain entry = make_message(room, term, data);
+	isl_chain entry = make_message(room, term, header, body);
 	EACH_CONTACT(c, &room->contacts) {
 		if (!is_recipient(c, to))
 			continue;
-		if (data.size > c->peer->hello.max_message)
+		if (size > c->peer->hello.max_message)
 			result = ISLE_LAN_TOO_LARGE;
 		else
 			isl_mesh_queue(c->peer, entry);

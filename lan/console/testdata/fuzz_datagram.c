@@ -102,7 +102,6 @@ static void set_up(void)
 
 static void step(uint8_t operation, isl_bytes bytes)
 {
-	static uint8_t scratch[ISL_MAX_MESSAGE];
 	size_t kind = operation % OPERATIONS;
 	if (kind < LINKS)
 		receive_frames(kind, bytes);
@@ -111,7 +110,7 @@ static void step(uint8_t operation, isl_bytes bytes)
 	else if (kind == CONTROL)
 		receive_control(operation / OPERATIONS % LINKS, bytes);
 	else if (kind == GAME_SENDS && isl_room_active(&room))
-		isl_game_send(&game, &room, bytes, scratch);
+		isl_game_send(&game, &room, bytes);
 	run(kind == WAIT ? operation * 21 : 1);
 }
 
