@@ -84,7 +84,7 @@ func Open(network Network, seed uint64) (*Air, error) {
 		seed: C.uint64_t(seed), decode_all: C.bool(network.DecodeAll),
 	}
 	if !C.air_open(a.calls, layout) {
-		return nil, errors.New("a station did not associate")
+		return nil, errors.New("a station did not associate, or agree on block acks")
 	}
 	return a, nil
 }
@@ -99,14 +99,14 @@ func (a *Air) Now() time.Duration { return a.now }
 // At has run called at the given time, or next if that has passed.
 func (a *Air) At(at time.Duration, run func()) { a.agenda.add(max(at, a.now), run) }
 
-// Every has run called at first, and then for ever at the given interval.
-func (a *Air) Every(first, interval time.Duration, run func()) {
+// Every has run called from now on, at each time that is phase past a multiple of interval.
+func (a *Air) Every(phase, interval time.Duration, run func()) {
 	var again func()
 	again = func() {
 		run()
 		a.At(a.now+interval, again)
 	}
-	a.At(first, again)
+	a.At(a.now+(phase-a.now%interval+interval)%interval, again)
 }
 
 // Send hands a UDP payload to a member's network device.

@@ -92,7 +92,7 @@ func (m Machine) send(to netip.AddrPort, datagram []byte) {
 
 // every runs a timer in a phase of its own.
 func (m Machine) every(interval time.Duration, run func()) {
-	m.Air.Every(m.Air.Now()+time.Duration(m.Random.Int64N(int64(interval))), interval, run)
+	m.Air.Every(time.Duration(m.Random.Int64N(int64(interval))), interval, run)
 }
 
 // datagram waits in a socket.

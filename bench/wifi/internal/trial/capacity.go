@@ -32,7 +32,6 @@ func MeasureCapacity(network air.Network) (Capacity, error) {
 	}
 	p := &probe{air: a, network: network}
 	a.Receive = func(int, int, []byte) { p.awaited-- }
-	p.round() // the first use of each path sets up its block acks
 	c := Capacity{SmallFrame: p.hop(stateSize), FullFrame: p.hop(fullDatagram), Round: p.round()}
 	if p.awaited > 0 {
 		return c, errors.New("an idle network lost a datagram")

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -14,10 +13,6 @@ import (
 const (
 	// step is the unit in which a run advances. Each has one message.
 	step = 100 * time.Millisecond
-
-	// The first member has founded the room by the time that the second comes.
-	foundingTime = 400 * time.Millisecond
-	joinInterval = 50 * time.Millisecond
 
 	// CollapseAge is a state age p99 that no game could use. A room that stays above it for collapseTime is given up.
 	CollapseAge  = time.Second
@@ -36,11 +31,11 @@ type room struct {
 	plan     Plan
 	air      *air.Air
 	ledger   ledger
+	start    member.Starter
 	members  []member.Member
 	workload *rand.Rand
 	lateFor  time.Duration
 	trace    *trace
-	err      error
 }
 
 func openRoom(plan Plan) (*room, error) {
@@ -52,17 +47,12 @@ func openRoom(plan Plan) (*room, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &room{plan: plan, air: network, ledger: ledger{now: network.Now}}
+	r := &room{plan: plan, air: network, start: start, ledger: ledger{now: network.Now}}
 	r.workload = r.random(workloadStream)
 	network.Receive = func(from, to int, datagram []byte) {
 		if to < len(r.members) {
 			r.members[to].Receive(from, datagram)
 		}
-	}
-	phases := r.random(phaseStream)
-	for index := range plan.Network.Members {
-		phase := within(protocol.StateInterval, phases)
-		network.At(joinTime(index), func() { r.join(start, phase) })
 	}
 	return r, nil
 }
@@ -73,23 +63,18 @@ func within(d time.Duration, random *rand.Rand) time.Duration {
 	return time.Duration(random.Int64N(int64(d)))
 }
 
-func joinTime(index int) time.Duration {
-	if index == 0 {
-		return 0
-	}
-	return foundingTime + time.Duration(index-1)*joinInterval
-}
-
-func (r *room) join(start member.Starter, phase time.Duration) {
+// join starts the next member, whose player moves from then on.
+func (r *room) join() error {
 	index := len(r.members)
 	p := r.ledger.addPlayer()
-	m, err := start(member.Machine{Air: r.air, Network: r.plan.Network, Index: index, Random: r.random(memberStream + uint64(index)), Game: p})
+	m, err := r.start(member.Machine{Air: r.air, Network: r.plan.Network, Index: index, Random: r.random(memberStream + uint64(index)), Game: p})
 	if err != nil {
-		r.err = errors.Join(r.err, err)
-		return
+		return err
 	}
 	r.members = append(r.members, m)
-	r.air.Every(r.air.Now()+phase, protocol.StateInterval, func() { m.SendState(p.nextState()) })
+	phase := within(protocol.StateInterval, r.random(phaseStream+uint64(index)))
+	r.air.Every(phase, protocol.StateInterval, func() { m.SendState(p.nextState()) })
+	return nil
 }
 
 // advance runs one step, and returns the ages sampled in it: once in every frame, at a moment that moves.
@@ -101,8 +86,8 @@ func (r *room) advance(stage stage) (ages stats.Histogram) {
 			r.members[sender].SendMessage(r.ledger.players[sender].nextMessage())
 		}
 	})
-	for frame := range step / member.Frame {
-		r.air.At(now+frame*member.Frame+within(member.Frame, r.workload), func() { r.ledger.sampleAges(&ages) })
+	for frame := now; frame+member.Frame <= now+step; frame += member.Frame {
+		r.air.At(frame+within(member.Frame, r.workload), func() { r.ledger.sampleAges(&ages) })
 	}
 	r.air.Run(step)
 	if r.lateFor += step; ages.Percentile(99) <= CollapseAge {
@@ -116,4 +101,5 @@ func (r *room) advance(stage stage) (ages stats.Histogram) {
 
 func (r *room) collapsed() bool { return r.lateFor >= collapseTime }
 
-func (r *room) formed() bool { return r.ledger.acquainted() == r.plan.Network.Members }
+// acquainted reports whether each member so far has had a state from every other.
+func (r *room) acquainted() bool { return r.ledger.acquainted() == len(r.members) }

@@ -56,7 +56,7 @@ func (t *trace) line(r *room, stage stage, ages stats.Histogram) {
 	resends, repairs := t.retries(r.members)
 	fmt.Fprintf(t.out, traceRow, fmt.Sprintf("%.1f", r.air.Now().Seconds()), stage,
 		ages.Percentile(50).Milliseconds(), ages.Percentile(99).Milliseconds(),
-		int(100*usage.Used/step), usage.Frames*int64(time.Second/step), r.ledger.acquainted(), r.ledger.drops,
+		int(100*usage.Used/step), usage.Frames*int64(time.Second/step), fmt.Sprintf("%d/%d", r.ledger.acquainted(), len(r.members)), r.ledger.drops,
 		r.ledger.slowestMessage(step).Milliseconds(), resends, repairs)
 }
 

@@ -12,8 +12,11 @@ import (
 )
 
 const (
-	formingLimit = 5 * time.Second // from the last join
-	warmUp       = 1500 * time.Millisecond
+	// The first member has founded the room by the time that the second comes.
+	foundingTime = 400 * time.Millisecond
+	// joinLimit is how long a newcomer has to exchange states with everyone.
+	joinLimit = 5 * time.Second
+	warmUp    = 1500 * time.Millisecond
 	// shortestWindow is measured even in a room that has failed.
 	shortestWindow = time.Second
 	// An outage's window goes on for recoveryTime, and then for afterTime, which shows whether the room is back.
@@ -54,10 +57,11 @@ func Run(plan Plan, series io.Writer) ([]Result, error) {
 		r.trace = newTrace(series)
 	}
 	t := &trial{room: r}
-	calm := t.measureCalm()
-	if r.err != nil {
-		return nil, r.err
+	formed, err := t.form()
+	if err != nil {
+		return nil, err
 	}
+	calm := t.measureCalm(formed)
 	results := []Result{calm}
 	for _, outage := range plan.Outages {
 		if calm.Course.Failed() {
@@ -86,8 +90,7 @@ type trial struct {
 	charged time.Duration // CPU time that results have accounted for
 }
 
-func (t *trial) measureCalm() Result {
-	formed := t.form()
+func (t *trial) measureCalm(formed bool) Result {
 	if formed {
 		t.ledger.drops = 0
 		for end := t.air.Now() + warmUp; t.air.Now() < end && !t.collapsed(); {
@@ -106,12 +109,19 @@ func (t *trial) measureCalm() Result {
 	return result
 }
 
-func (t *trial) form() bool {
-	limit := joinTime(t.plan.Network.Members-1) + formingLimit
-	for !t.formed() && t.air.Now() < limit && t.err == nil {
-		t.advance(joining)
+// form lets each member join once the one before it is in.
+func (t *trial) form() (formed bool, err error) {
+	for range t.plan.Network.Members {
+		if err := t.join(); err != nil {
+			return false, err
+		}
+		for limit := t.air.Now() + joinLimit; !t.acquainted() || t.air.Now() < foundingTime; t.advance(joining) {
+			if t.air.Now() >= limit || t.collapsed() {
+				return false, nil
+			}
+		}
 	}
-	return t.formed()
+	return true, nil
 }
 
 func (t *trial) measureOutages(outage, calmAge time.Duration) Result {

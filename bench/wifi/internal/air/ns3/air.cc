@@ -5,6 +5,9 @@
 
 #include <ns3/propagation-delay-model.h>
 #include <ns3/propagation-loss-model.h>
+#include <ns3/config.h>
+#include <ns3/ht-configuration.h>
+#include <ns3/qos-txop.h>
 #include <ns3/rng-seed-manager.h>
 #include <ns3/sta-wifi-mac.h>
 #include <ns3/yans-wifi-channel.h>
@@ -25,7 +28,6 @@ struct Home {
 	std::deque<Datagram> arrived;
 	Datagram lent;
 	Time origin;
-	EventId alarm;
 };
 
 // Never destroyed: ns-3's objects must not outlive its own statics.
@@ -64,9 +66,9 @@ air_arrival Advance(int64_t until)
 {
 	Time wait = home.origin + NanoSeconds(until) - Simulator::Now();
 	if (home.arrived.empty() && wait.IsStrictlyPositive()) {
-		home.alarm = Simulator::Schedule(wait, [] { Simulator::Stop(); });
+		EventId alarm = Simulator::Schedule(wait, [] { Simulator::Stop(); });
 		Simulator::Run();
-		Simulator::Remove(home.alarm);
+		Simulator::Remove(alarm);
 	}
 	int64_t now = (Simulator::Now() - home.origin).GetNanoSeconds();
 	if (home.arrived.empty())
@@ -82,15 +84,37 @@ bool Associated(Ptr<WifiNetDevice> device)
 	return !station || station->IsAssociated();
 }
 
+void Wait(Time duration)
+{
+	Simulator::Stop(duration);
+	Simulator::Run();
+}
+
 bool Associate()
 {
 	constexpr int stepMilliseconds = 100, steps = 200;
 	for (int step = 0; step < steps; step++) {
 		bool done = std::all_of(home.devices.begin(), home.devices.end(), Associated);
 		// One step more, for the access point to hear the last ack.
-		Simulator::Stop(MilliSeconds(stepMilliseconds));
-		Simulator::Run();
+		Wait(MilliSeconds(stepMilliseconds));
 		if (done)
+			return true;
+	}
+	return false;
+}
+
+// AgreeOnBlockAcks does on an idle channel what ns-3 would do when frames first queue up. On a busy one
+// its handshake can leave a gap in the numbering, behind which the receiver holds the next 64 frames.
+bool AgreeOnBlockAcks(Ptr<WifiNetDevice> from, Ptr<WifiNetDevice> to)
+{
+	constexpr int tries = 5, tryMilliseconds = 15;
+	if (from == to || !from->GetHtConfiguration() || !to->GetHtConfiguration())
+		return true;
+	for (int i = 0; i < tries; i++) {
+		for (int queued = 0; queued < 2; queued++)
+			from->Send(Create<Packet>(headerBytes), to->GetAddress(), etherTypeIPv4);
+		Wait(MilliSeconds(tryMilliseconds));
+		if (from->GetMac()->GetQosTxop(AC_BE)->GetBaAgreementEstablished(to->GetMac()->GetAddress(), 0))
 			return true;
 	}
 	return false;
@@ -99,6 +123,7 @@ bool Associate()
 bool Open(air_layout layout)
 {
 	RngSeedManager::SetRun(layout.seed);
+	Config::SetDefault("ns3::QosTxop::AddBaResponseTimeout", TimeValue(Seconds(1)));
 	medium.decodeAll = layout.decode_all;
 
 	auto loss = CreateObject<FixedRssLossModel>();
@@ -108,14 +133,19 @@ bool Open(air_layout layout)
 	channel->SetPropagationDelayModel(CreateObject<ConstantSpeedPropagationDelayModel>());
 
 	home.accessPoint = NewAccessPoint(layout.access_point, channel);
-	for (int i = 0; i < layout.count; i++) {
-		air_attachment attachment = layout.members[i];
-		home.devices.push_back(attachment == AIR_CABLE ? home.accessPoint : NewStation(attachment, channel));
-		home.devices.back()->SetReceiveCallback(MakeCallback(Receive));
-	}
-	bool associated = Associate();
+	bool qos = layout.access_point != AIR_G; // ns-3's newer access points send a station nothing else
+	for (int i = 0; i < layout.count; i++)
+		home.devices.push_back(layout.members[i] == AIR_CABLE ? home.accessPoint : NewStation(layout.members[i], qos, channel));
+
+	bool ready = Associate();
+	for (auto device : home.devices)
+		ready = ready && AgreeOnBlockAcks(device, home.accessPoint) && AgreeOnBlockAcks(home.accessPoint, device);
+	for (auto device : home.devices)
+		device->SetReceiveCallback(MakeCallback(Receive));
 	home.origin = Simulator::Now();
-	return associated;
+	medium.used = Time();
+	medium.dataFrames = 0;
+	return ready;
 }
 
 void Block(int64_t duration) { medium.Block(NanoSeconds(duration)); }

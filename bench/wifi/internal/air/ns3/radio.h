@@ -70,10 +70,10 @@ inline Ptr<WifiNetDevice> NewAccessPoint(air_attachment standard, Ptr<YansWifiCh
 	return NewRadio(standard, mac, channel);
 }
 
-inline Ptr<WifiNetDevice> NewStation(air_attachment standard, Ptr<YansWifiChannel> channel)
+inline Ptr<WifiNetDevice> NewStation(air_attachment standard, bool qos, Ptr<YansWifiChannel> channel)
 {
 	// A station never gives its access point up, however many beacons a full channel costs it.
 	WifiMacHelper mac;
-	mac.SetType("ns3::StaWifiMac", "Ssid", SsidValue(Ssid("home")), "MaxMissedBeacons", UintegerValue(1000000));
+	mac.SetType("ns3::StaWifiMac", "Ssid", SsidValue(Ssid("home")), "MaxMissedBeacons", UintegerValue(1000000), "QosSupported", BooleanValue(qos));
 	return NewRadio(standard, mac, channel);
 }
