@@ -19,7 +19,7 @@ const (
 	margin      = 16
 	titleHeight = 52
 	rowHeight   = 17
-	labelWidth  = 68
+	labelWidth  = 76
 	barWidth    = 100
 	panelWidth  = labelWidth + barWidth + 62
 	// fullBar is the age, in ms, that fills barWidth.

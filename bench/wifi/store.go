@@ -1,23 +1,23 @@
 package main
 
 import (
-	"crypto/sha256"
 	"embed"
 	"encoding/json"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/isle-lan/isle-lan/lan/bench/wifi/internal/air"
 	"github.com/isle-lan/isle-lan/lan/bench/wifi/internal/member"
+	"github.com/isle-lan/isle-lan/lan/bench/wifi/internal/native"
 	"github.com/isle-lan/isle-lan/lan/bench/wifi/internal/trial"
 )
 
-// method is all that ENet's results depend on, apart from ns-3 and ENet themselves.
+// method is what every result depends on. It leaves out the Go core, so that ENet's and the C peer's results outlast a change there.
 //
-//go:embed internal/air internal/stats internal/trial internal/member/member.go internal/member/enet*
+//go:embed internal/air internal/stats internal/trial internal/member/member.go internal/member/enet* internal/member/console.go
 var method embed.FS
 
 // build is a digest of the code that gave a result.
@@ -51,31 +51,35 @@ func openStore(out string, transports []member.Transport) (*store, error) {
 }
 
 func methodBuild() (build, error) {
-	library, err := air.Library.Build()
+	ns3, err := compile(air.Library())
 	if err != nil {
 		return "", err
 	}
-	all := []byte(filepath.Base(library))
-	err = fs.WalkDir(method, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
-			return err
-		}
-		text, err := method.ReadFile(path)
-		all = append(all, text...)
-		return err
-	})
-	return digest(all), err
+	sources, err := native.ReadSources(method)
+	maps.DeleteFunc(sources, func(name string, _ []byte) bool { return strings.HasSuffix(name, "_test.go") })
+	return build(sources.Digest(ns3)), err
 }
 
 func (s *store) transportBuild(t member.Transport) (build, error) {
-	if t.IsENet() {
+	switch t {
+	case member.ENetMesh, member.ENetStar:
 		return s.method, nil
+	case member.Console, member.ConsoleEachFrame:
+		peer, err := compile(member.ConsoleLibrary())
+		return s.method + " " + peer, err
+	default: // the Go core is somewhere in this program
+		program, err := os.ReadFile(ownProgram)
+		return build(native.Sources{"program": program}.Digest(s.method)), err
 	}
-	program, err := os.ReadFile(ownProgram)
-	return s.method + digest(program), err
 }
 
-func digest(text []byte) build { return build(fmt.Sprintf("%.8x", sha256.Sum256(text))) }
+func compile(library native.Library, err error) (build, error) {
+	if err != nil {
+		return "", err
+	}
+	path, err := library.Build()
+	return build(filepath.Base(path)), err
+}
 
 func (s *store) result(k key, seed uint64) (trial.Result, bool) {
 	return load[trial.Result](s.resultPath(k, seed), s.transports[k.transport])

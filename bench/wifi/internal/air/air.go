@@ -25,13 +25,16 @@ import (
 )
 
 //go:embed ns3
-var sources embed.FS
+var tree embed.FS
 
 // Library is the part that is written against ns-3.
-var Library = native.Library{
-	Name: "air", Sources: sources, Compiler: "g++", Units: []string{"ns3/air.cc"},
-	Flags: []string{"-std=c++17", "-O1", "-lns3-wifi", "-lns3-propagation", "-lns3-mobility", "-lns3-network", "-lns3-core"},
-	Needs: native.Package{Name: "libns3-dev", Header: "ns3/wifi-module.h"},
+func Library() (native.Library, error) {
+	sources, err := native.ReadSources(tree)
+	return native.Library{
+		Name: "air", Sources: sources, Compiler: "g++",
+		Flags: []string{"-std=c++17", "-O1", "-lns3-wifi", "-lns3-propagation", "-lns3-mobility", "-lns3-network", "-lns3-core"},
+		Needs: native.Package{Name: "libns3-dev", Header: "ns3/wifi-module.h"},
+	}, err
 }
 
 // Air is the running network. Only the goroutine that opened it may use it.
@@ -64,7 +67,11 @@ func Open(network Network, seed uint64) (*Air, error) {
 		return nil, errors.New("this process has had its simulation")
 	}
 	runtime.LockOSThread() // ns-3 takes calls from one thread
-	calls, err := Library.Load("air")
+	library, err := Library()
+	if err != nil {
+		return nil, err
+	}
+	calls, err := library.Load("air")
 	if err != nil {
 		return nil, err
 	}

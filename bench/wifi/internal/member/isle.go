@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	roomName                   = "den"
 	isleChannel   wire.Channel = 0
 	advertsRemind              = 2 * time.Second // as package lan does
 )

@@ -16,19 +16,28 @@ type Transport string
 
 // The transports.
 const (
-	Isle     Transport = "isle-lan"
-	ENetMesh Transport = "enet-mesh"
-	ENetStar Transport = "enet-star"
+	Isle    Transport = "isle-lan"
+	Console Transport = "isle-lan-c"
+	// ConsoleEachFrame is polled as a game does it, which adds up to a frame to every time and every ack.
+	ConsoleEachFrame Transport = "isle-lan-c60"
+	ENetMesh         Transport = "enet-mesh"
+	ENetStar         Transport = "enet-star"
 )
 
 // Transports lists them all.
-var Transports = []Transport{Isle, ENetMesh, ENetStar}
+var Transports = []Transport{Isle, Console, ConsoleEachFrame, ENetMesh, ENetStar}
 
 // IsENet tells the yardsticks from what is measured against them.
 func (t Transport) IsENet() bool { return t == ENetMesh || t == ENetStar }
 
-// Frame is the time between two frames of a game.
-const Frame = time.Second / 60
+const (
+	// Frame is the time between two frames of a game.
+	Frame = time.Second / 60
+	// GameHeader is the size of the header of the game's messages, which a transport may write to.
+	GameHeader = 14
+
+	roomName = "den"
+)
 
 // Member is one end of a transport. A send that it refuses is a payload that never arrives.
 type Member interface {
@@ -70,6 +79,8 @@ func NewRoom(t Transport) (Starter, error) {
 	switch t {
 	case Isle:
 		return new(isleRoom).start, nil
+	case Console, ConsoleEachFrame:
+		return consoleStarter(t == Console)
 	case ENetMesh:
 		return startENetMesh, nil
 	case ENetStar:

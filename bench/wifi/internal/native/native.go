@@ -10,10 +10,8 @@ package native
 import "C"
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,38 +30,28 @@ type Package struct{ Name, Header string }
 // Library says how to build one.
 type Library struct {
 	Name     string
-	Sources  fs.FS
+	Sources  Sources
 	Compiler string
-	Units    []string // the sources to compile
 	Flags    []string
 	Needs    Package
 }
 
-// Digest changes whenever the library would.
-func (l Library) Digest() (string, error) {
-	hash := sha256.New()
-	fmt.Fprintln(hash, l.Compiler, l.Units, l.Flags)
-	if l.Needs.Header != "" {
-		header, err := os.Stat(filepath.Join("/usr/include", l.Needs.Header))
-		if err != nil {
-			return "", fmt.Errorf("%s is %w", l.Needs.Name, ErrUnavailable)
-		}
-		fmt.Fprintln(hash, header.ModTime().Unix()) // stands for the package's version
+func (l Library) digest() (string, error) {
+	if l.Needs == (Package{}) {
+		return l.Sources.Digest(l.Compiler, l.Flags), nil
 	}
-	err := fs.WalkDir(l.Sources, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		text, err := fs.ReadFile(l.Sources, path)
-		fmt.Fprintf(hash, "%s %d %s", path, len(text), text)
-		return err
-	})
-	return fmt.Sprintf("%.8x", hash.Sum(nil)), err
+	header, err := os.Stat(filepath.Join("/usr/include", l.Needs.Header))
+	if err != nil {
+		return "", fmt.Errorf("%s is %w", l.Needs.Name, ErrUnavailable)
+	}
+	version := header.ModTime().Unix() // a package dates its files by its release
+	return l.Sources.Digest(l.Compiler, l.Flags, version), nil
 }
 
 // Build returns the library's path in the user's cache, and compiles it if it is not there.
+// The file's name changes whenever the library would.
 func (l Library) Build() (string, error) {
-	digest, err := l.Digest()
+	digest, err := l.digest()
 	if err != nil {
 		return "", err
 	}
@@ -90,11 +78,11 @@ func (l Library) compile(path string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if err := os.CopyFS(scratch, l.Sources); err != nil {
+	if err := l.Sources.writeTo(scratch); err != nil {
 		return err
 	}
 	const output = "library.so"
-	compiler := exec.Command(l.Compiler, slices.Concat([]string{"-shared", "-fPIC", "-Wl,-z,defs", "-o", output}, l.Units, l.Flags)...)
+	compiler := exec.Command(l.Compiler, slices.Concat([]string{"-shared", "-fPIC", "-Wl,-z,defs", "-o", output}, l.Sources.units(), l.Flags)...)
 	compiler.Dir = scratch
 	if complaints, err := compiler.CombinedOutput(); err != nil {
 		return fmt.Errorf("compiling %s: %w\n%s", l.Name, err, strings.TrimSpace(string(complaints)))

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/isle-lan/isle-lan/lan/bench/wifi/internal/member"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
@@ -18,9 +19,7 @@ const (
 	heightStep = 1.0 / 1024
 
 	messageSize = 32
-	// A message is one of the game's emotes. A transport may write to the game's header.
-	messageType = 9
-	gameHeader  = 14
+	messageType = 9 // the game's emote
 )
 
 // stateBody is a player who walks in a circle.
@@ -48,7 +47,7 @@ func parseState(body []byte) (sender, number int, ok bool) {
 }
 
 func messageBytes(number int) []byte {
-	message := make([]byte, gameHeader, messageSize)
+	message := make([]byte, member.GameHeader, messageSize)
 	message[0] = messageType
 	message = binary.LittleEndian.AppendUint32(message, uint32(number))
 	for len(message) < messageSize {
@@ -61,6 +60,6 @@ func parseMessage(message []byte) (number int, ok bool) {
 	if len(message) != messageSize {
 		return 0, false
 	}
-	number = int(binary.LittleEndian.Uint32(message[gameHeader:]))
-	return number, string(message[gameHeader:]) == string(messageBytes(number)[gameHeader:])
+	number = int(binary.LittleEndian.Uint32(message[member.GameHeader:]))
+	return number, string(message[member.GameHeader:]) == string(messageBytes(number)[member.GameHeader:])
 }

@@ -25,7 +25,7 @@ public:
 
 	void Add(Ptr<WifiNetDevice> device)
 	{
-		radios.push_back({device->GetPhy(), device->GetMac()->GetChannelAccessManager(), device->GetMac()->GetAddress()});
+		radios.push_back({device->GetPhy(), device->GetMac()->GetChannelAccessManager(), device->GetMac()->GetAddress(), {}});
 	}
 
 	// Block keeps every radio from starting to send. Their queues go on filling.
@@ -76,6 +76,7 @@ private:
 		Ptr<WifiPhy> phy;
 		Ptr<ChannelAccessManager> access;
 		Mac48Address address;
+		Time silentUntil;
 	};
 
 	struct Frame {
@@ -102,10 +103,14 @@ private:
 	{
 		// Only a frame that can be read reserves the time for its ack.
 		bool collided = frames.size() > 1;
-		Time silence = frame.end - Simulator::Now() + (collided ? Time() : frame.ppdu->GetPsdu()->GetDuration());
-		for (size_t i = 0; i < radios.size(); i++)
-			if (!frame.known[i])
-				radios[i].access->NotifyNavStartNow(silence);
+		Time until = frame.end + (collided ? Time() : frame.ppdu->GetPsdu()->GetDuration());
+		Time silence = until - Simulator::Now();
+		for (size_t i = 0; i < radios.size(); i++) {
+			if (frame.known[i] || until <= radios[i].silentUntil)
+				continue;
+			radios[i].silentUntil = until;
+			radios[i].access->NotifyNavStartNow(silence);
+		}
 	}
 
 	std::vector<Radio> radios;
