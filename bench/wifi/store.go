@@ -15,10 +15,13 @@ import (
 	"github.com/isle-lan/isle-lan/lan/bench/wifi/internal/trial"
 )
 
-// method is what every result depends on. It leaves out the Go core, so that ENet's and the C peer's results outlast a change there.
+// method is what every result depends on. It leaves out isle-lan, so that ENet's results outlast a change there.
 //
-//go:embed internal/air internal/stats internal/trial internal/member/member.go internal/member/enet* internal/member/console.go
+//go:embed internal/air internal/stats internal/trial internal/member/member.go internal/member/enet*
 var method embed.FS
+
+//go:embed internal/member/console.go
+var consoleDriver []byte
 
 // build is a digest of the code that gave a result.
 type build string
@@ -66,7 +69,7 @@ func (s *store) transportBuild(t member.Transport) (build, error) {
 		return s.method, nil
 	case member.Console, member.ConsoleEachFrame:
 		peer, err := compile(member.ConsoleLibrary())
-		return s.method + " " + peer, err
+		return build(native.Sources{"driver": consoleDriver}.Digest(s.method, peer)), err
 	default: // the Go core is somewhere in this program
 		program, err := os.ReadFile(ownProgram)
 		return build(native.Sources{"program": program}.Digest(s.method)), err

@@ -11,10 +11,10 @@ void consoleTransmit(uint32_t, uint16_t, uint8_t *, size_t);
 int consoleRead(uint32_t *, uint16_t *, uint8_t *, size_t);
 void consoleDeliver(uint8_t *, size_t);
 
-static const char *console_join(const console_calls *calls, console_config config, void **peer)
+static console_joined console_join(const console_calls *calls, console_config config)
 {
 	static const console_machine machine = {consoleMillis, consoleRandom, consoleIP, consoleTransmit, consoleRead, consoleDeliver};
-	return calls->join(&machine, config, peer);
+	return calls->join(&machine, config);
 }
 
 static void console_poll(const console_calls *calls, void *peer) { calls->poll(peer); }
@@ -96,11 +96,11 @@ func (c *console) join() error {
 		defer C.free(unsafe.Pointer(config.known_address))
 	}
 	runningConsole = c
-	var peer unsafe.Pointer
-	if failure := C.console_join(c.calls, config, &peer); failure != nil {
-		return errors.New(C.GoString(failure))
+	joined := C.console_join(c.calls, config)
+	if joined.failure != nil {
+		return errors.New(C.GoString(joined.failure))
 	}
-	c.peer = peer
+	c.peer = joined.peer
 	if c.eager {
 		c.every(time.Millisecond, c.poll)
 	} else {

@@ -42,9 +42,10 @@ type Plan struct {
 
 // Small rooms are cheap and give few samples, so they are measured for longer.
 func (p Plan) calmTime() time.Duration {
-	return time.Duration(max(3, 96/p.Network.Members)) * time.Second
+	return time.Duration(min(max(96/p.Network.Members, 3), 12)) * time.Second
 }
-func (p Plan) outageRepeats() int { return max(1, 32/p.Network.Members) }
+
+func (p Plan) outageRepeats() int { return min(max(32/p.Network.Members, 1), 4) }
 
 // Run measures the room calm, and then around each outage. It stops at an outage from which the
 // room does not recover, so the later ones need another run. If series is not nil, it gets a line for each step.

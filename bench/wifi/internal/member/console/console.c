@@ -30,7 +30,7 @@ int isl_os_receive(isl_socket handle, uint8_t *buffer, size_t capacity, isl_addr
 	return size < 0 ? ISL_NOTHING : size;
 }
 
-static const char *join_room(const console_machine *given, console_config config, void **peer)
+static console_joined join_room(const console_machine *given, console_config config)
 {
 	machine = given;
 	isle_lan *lan;
@@ -39,8 +39,7 @@ static const char *join_room(const console_machine *given, console_config config
 		result = isle_lan_add_peer(lan, config.known_address);
 	if (result == ISLE_LAN_OK)
 		result = isle_lan_join(lan, config.room);
-	*peer = lan;
-	return result == ISLE_LAN_OK ? NULL : isle_lan_describe(result);
+	return (console_joined){lan, result == ISLE_LAN_OK ? NULL : isle_lan_describe(result)};
 }
 
 static void deliver(void *user, const uint8_t *message, size_t size) { machine->deliver((uint8_t *)message, size); }

@@ -24,8 +24,12 @@ typedef struct {
 } console_config;
 
 typedef struct {
-	/* Gives NULL, or why it failed. */
-	const char *(*join)(const console_machine *machine, console_config config, void **peer);
+	void *peer;
+	const char *failure; /* or NULL */
+} console_joined;
+
+typedef struct {
+	console_joined (*join)(const console_machine *machine, console_config config);
 	void (*poll)(void *peer);
 	void (*send)(void *peer, const uint8_t *message, size_t size);
 } console_calls;
