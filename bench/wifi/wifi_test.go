@@ -94,3 +94,14 @@ func TestBytesTakeTheTimeOfTheStationsOwnRate(t *testing.T) {
 		}
 	}
 }
+
+func TestAFrameCostsTheSameWhenEveryRadioDecodesIt(t *testing.T) {
+	needNS3(t)
+	network := air.Network{Standard: air.N, Members: 5}
+	quick, quickErr := runCapacity(t.Context(), network)
+	network.DecodeAll = true
+	full, fullErr := runCapacity(t.Context(), network)
+	if err := errors.Join(quickErr, fullErr); err != nil || (quick.SmallFrame-full.SmallFrame).Abs() > full.SmallFrame/20 {
+		t.Errorf("%+v with the shortcut and %+v without; error %v", quick, full, err)
+	}
+}

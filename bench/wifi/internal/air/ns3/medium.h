@@ -66,7 +66,7 @@ public:
 		frames.push_back(sent);
 		for (Frame &frame : frames)
 			GiveToAddressees(frame);
-		Simulator::Schedule(WifiPhy::GetPreambleDetectionDuration(), [this, sent] { SilenceOthers(sent); });
+		Simulator::Schedule(WifiPhy::GetPreambleDetectionDuration(), [this, frame = frames.back()] { SilenceOthers(frame); });
 	}
 
 private:
