@@ -206,26 +206,64 @@ func TestStateOfAMemberThatIsBackStaysBehindItsLeave(t *testing.T) {
 	})
 }
 
-func TestGameThatTricklesLosesItsSeatRatherThanHoldUpItsSenders(t *testing.T) {
+func TestGameThatTricklesOrPausesHoldsUpOnlyTheMessagesAddressedToIt(t *testing.T) {
+	inHome(t, func(t *testing.T, h *home) {
+		s := h.gateway(1)
+		a, slow, other := h.gateway(0).game(), s.gameAt("/room/den", 0), h.gateway(2).game()
+		var want []model.Message
+		for i := range 192 { // 12 MiB
+			want = append(want, bulk(slow.id, i).From(a.id))
+		}
+		a.send(want...)
+		const trickled = 20
+		for _, m := range want[:trickled] {
+			time.Sleep(time.Second)
+			equal(t, "trickled", string(slow.next(model.Emote)), string(m))
+		}
+		time.Sleep(time.Minute)
+		toAll := a.fillLinks()
+		other.expect(toAll...)
+		slow.expect(append(want[trickled:], toAll...)...)
+		equal(t, "lost seats", len(s.reported(gateway.Alone)), 0)
+	})
+}
+
+func TestGameThatPausesKeepsItsSeatUntilItWouldHoldUpMessagesToAll(t *testing.T) {
 	inHome(t, func(t *testing.T, h *home) {
 		s := h.gateway(1)
 		a, slow := h.gateway(0).game(), s.gameAt("/room/den", 0)
-		for i := range 80 { // 5 MiB
-			a.send(bulk(slow.id, i))
+		for range 6 { // 15 MiB
+			a.fillLinks()
 		}
-		for range 6 {
-			time.Sleep(time.Second)
-			slow.next(model.Emote)
-		}
+		time.Sleep(time.Minute)
+		a.expect()
+		a.fillLinks()
+		time.Sleep(6 * time.Second)
 		a.expect(leaveOf(slow.id))
 		equal(t, "is ErrOverflow", errors.Is(s.reported(gateway.Alone)[0].Err, lan.ErrOverflow), true)
+	})
+}
+
+func TestHostThatIsTooFarBehindToSeeRequestsHandsOver(t *testing.T) {
+	inHome(t, func(_ *testing.T, h *home) {
+		stuck, a := h.gateway(0).gameAt("/room/den", 0), h.gateway(1).game()
+		for i := range 80 { // 5 MiB
+			a.send(bulk(stuck.id, i))
+		}
+		time.Sleep(8 * time.Second)
+		a.expect()
+		time.Sleep(3 * time.Second)
+		a.expect(leaveOf(stuck.id), hostIs(a.id))
 	})
 }
 
 func TestGameThatPausesWithAFullInboxKeepsItsSeat(t *testing.T) {
 	inHome(t, func(_ *testing.T, h *home) {
 		a, slow := h.gateway(0).game(), h.gateway(1).gameAt("/room/den", 0)
-		want := append(a.fillLinks(), a.fillLinks()...)
+		var want []model.Message
+		for range 7 { // 17.5 MiB
+			want = append(want, a.fillLinks()...)
+		}
 		time.Sleep(4 * time.Second)
 		slow.expect(want...)
 		time.Sleep(time.Minute)

@@ -114,7 +114,7 @@ func (g *game) stay(ctx context.Context, s *seat) {
 // rejoin returns nil only when ctx has ended.
 func (g *game) rejoin(ctx context.Context, cause error) *seat {
 	// A game that hangs may not be reading, and should find its seat when it wakes.
-	if errors.Is(cause, ErrHung) && !g.inbox.full() {
+	if errors.Is(cause, ErrHung) && g.inbox.backlog().hasRoom() {
 		session, err := g.gateway.join(ctx, g.room)
 		if err == nil {
 			return g.newSeat(session)
@@ -127,7 +127,7 @@ func (g *game) rejoin(ctx context.Context, cause error) *seat {
 	if errors.Is(cause, lan.ErrOverflow) {
 		next = time.Now() // its seat is free
 	}
-	for g.inbox.shrink(ctx, 0); sleep(ctx, time.Until(next)); {
+	for g.inbox.shrink(ctx, backlog.empty); sleep(ctx, time.Until(next)); {
 		next = time.Now().Add(retryTime)
 		if session, err := g.gateway.join(ctx, g.room); err == nil {
 			return g.newSeat(session)
@@ -155,7 +155,7 @@ func (g *game) follow(ctx context.Context, s *seat) error {
 		g.show(&early[i])
 	}
 	for {
-		if g.inbox.full() && s.Err() == nil {
+		if !g.inbox.backlog().hasRoom() {
 			g.awaitReader(ctx, s)
 		}
 		e, err := s.next(ctx)
@@ -166,14 +166,23 @@ func (g *game) follow(ctx context.Context, s *seat) error {
 	}
 }
 
-// awaitReader leaves events in the session while the game catches up. That makes
-// their senders wait, so a game that is stopped or trickles loses its seat.
+// awaitReader leaves events in the session while the game catches up, which makes
+// their senders wait. The game keeps its seat unless that holds up messages to all,
+// or it is host: the requests that would show it to hang wait there too.
 func (g *game) awaitReader(ctx context.Context, s *seat) {
-	ctx, cancel := context.WithTimeout(ctx, stallTime)
-	defer cancel()
-	if !g.inbox.shrink(ctx, maxUnread/2) {
-		s.giveUp(errBehind)
+	for start := time.Now(); s.Err() == nil && ctx.Err() == nil && !g.catchesUp(ctx); {
+		waited := time.Since(start)
+		if waited >= stallTime && g.inbox.backlog().holdsUpAll() || waited >= hangTime && isHost(s) && hasAnotherGame(s) {
+			s.giveUp(errBehind)
+		}
 	}
+}
+
+// catchesUp waits only briefly, since the session may end meanwhile.
+func (g *game) catchesUp(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	return g.inbox.shrink(ctx, backlog.caughtUp)
 }
 
 // greet changes seat, id and host in one step, so that what the game sends in

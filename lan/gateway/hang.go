@@ -72,6 +72,11 @@ func (g *game) takeRemedy() (remedy, time.Time) {
 	return remedy, at
 }
 
+// isHost may be ahead of what the game was told.
+func isHost(s *seat) bool {
+	return slices.ContainsFunc(s.Members(), func(m lan.Member) bool { return m.ID == s.ID() && m.Host })
+}
+
 func hasAnotherGame(s *seat) bool {
 	return slices.ContainsFunc(s.Members(), func(m lan.Member) bool {
 		return m.ID != s.ID() && !m.Guest && s.Uses(m.ID, gameChannel)

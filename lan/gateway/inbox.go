@@ -8,8 +8,31 @@ import (
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-// maxUnread is where the gateway stops taking events for a game that lags.
-const maxUnread = 4 << 20
+// Past either cap the gateway stops taking events for a game that lags, until it has read catchUp.
+const (
+	maxAddressed = 4 << 20
+	// maxToAll equals what a link takes for a member that does not read.
+	maxToAll = 16 << 20
+	catchUp  = 2 << 20
+)
+
+// backlog is the bytes of the messages that a game has not read.
+type backlog struct{ addressed, toAll int }
+
+// count adds a message, or with a sign of -1 takes it out.
+func (b *backlog) count(m message, sign int) {
+	cost := sign * (entryCost + len(m))
+	if len(m) >= headerSize && (m.target() == toOthers || m.target() == toEveryone) {
+		b.toAll += cost
+	} else {
+		b.addressed += cost
+	}
+}
+
+func (b backlog) empty() bool      { return b == backlog{} }
+func (b backlog) hasRoom() bool    { return b.addressed <= maxAddressed && b.toAll <= maxToAll }
+func (b backlog) holdsUpAll() bool { return b.toAll > maxToAll-catchUp }
+func (b backlog) caughtUp() bool   { return b.addressed <= maxAddressed-catchUp && !b.holdsUpAll() }
 
 // inbox holds what a game has yet to read. The socket gets one message at a
 // time, and before each the states that are due, so neither starves the other.
@@ -19,7 +42,7 @@ type inbox struct {
 
 	mu       sync.Mutex
 	messages []message
-	bytes    int           // of messages
+	unread   backlog
 	written  place         // of the last message that the socket has had
 	states   []queuedState // for each member, the newest of each stay
 	// A state must follow its game's greeting, and its member's LEAVE from an earlier stay.
@@ -46,7 +69,7 @@ func (b *inbox) put(m message) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.messages = append(b.messages, m)
-	b.bytes += entryCost + len(m)
+	b.unread.count(m, 1)
 	switch at := b.written + place(len(b.messages)); m.kind() {
 	case typeAssignID:
 		b.greeting = at + 1 // its HOST_ASSIGN comes next
@@ -115,7 +138,7 @@ func (b *inbox) writeMessage() {
 	}
 	m := b.messages[0]
 	b.messages[0], b.messages = nil, b.messages[1:]
-	b.bytes -= entryCost + len(m)
+	b.unread.count(m, -1)
 	b.written++
 	if m.kind() == typeLeave && b.leaves[m.sender()] == b.written {
 		delete(b.leaves, m.sender())
@@ -127,18 +150,18 @@ func (b *inbox) writeMessage() {
 	}
 }
 
-func (b *inbox) full() bool {
+func (b *inbox) backlog() backlog {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.bytes > maxUnread
+	return b.unread
 }
 
-// shrink waits until at most limit bytes are unread, and reports whether that
-// came before the end of ctx.
-func (b *inbox) shrink(ctx context.Context, limit int) bool {
+// shrink waits until the backlog is small enough, and reports whether that came
+// before the end of ctx.
+func (b *inbox) shrink(ctx context.Context, enough func(backlog) bool) bool {
 	for {
 		b.mu.Lock()
-		if b.bytes <= limit {
+		if enough(b.unread) {
 			b.mu.Unlock()
 			return true
 		}

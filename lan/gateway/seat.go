@@ -13,7 +13,7 @@ import (
 // Why the gateway gives up a game's seat.
 var (
 	errStalled = fmt.Errorf("%w: the room took none of the game's messages for %v", lan.ErrBusy, stallTime)
-	errBehind  = fmt.Errorf("%w: the game did not catch up with the room in %v", lan.ErrOverflow, stallTime)
+	errBehind  = fmt.Errorf("%w: the game's unread messages held up the room", lan.ErrOverflow)
 )
 
 // seat is one of a game's sessions.

@@ -21,7 +21,7 @@ func (g *game) send(ctx context.Context, m message) {
 	g.heard(m)
 	s, host := g.seatOrEcho(m)
 	if s == nil {
-		g.inbox.shrink(ctx, maxUnread)
+		g.inbox.shrink(ctx, backlog.hasRoom)
 		return
 	}
 	m.stamp(s.ID())

@@ -47,7 +47,7 @@ func TestSlowGameGetsTheNewestStateInTheFirstOnesPlace(t *testing.T) {
 
 func TestGameThatNeverReadsLosesItsSeatAndReturnsOnItsSocket(t *testing.T) {
 	inHome(t, func(t *testing.T, h *home) {
-		const sent = 192 // 12 MiB
+		const sent = 384 // 24 MiB
 		s := h.gateway(1)
 		a, slow := h.gateway(0).game(), s.gameAt("/room/den", 0)
 		for i := range sent {
@@ -59,8 +59,8 @@ func TestGameThatNeverReadsLosesItsSeatAndReturnsOnItsSocket(t *testing.T) {
 
 		got := slow.drain()
 		kept := slices.IndexFunc(got, func(m model.Message) bool { return m.Type() != model.Emote })
-		if kept < 64 || kept > 132 || len(got) != kept+4 {
-			t.Fatalf("%d of %d messages were kept, and %d came in all; want 4 to 8 MiB and then four", kept, sent, len(got))
+		if kept < 256 || kept > 324 || len(got) != kept+4 {
+			t.Fatalf("%d of %d messages were kept, and %d came in all; want 16 to 20 MiB and then four", kept, sent, len(got))
 		}
 		for i, m := range got[:kept] {
 			equal(t, "in order", slices.Equal(m, bulk(model.ToOthers, i).From(a.id)), true)
