@@ -23,7 +23,9 @@ const (
 	madeUpRooms  = 400
 )
 
-var mocks = map[string]func() error{"version 2": mockVersion2, "flood": mockFlood, "hog": mockHog, "other game": mockOtherGame}
+var mocks = map[string]func() error{
+	"version 2": mockVersion2, "flood": mockFlood, "hog": mockHog, "other game": mockOtherGame, "one advert": mockOneAdvert,
+}
 
 // With mockVariable set, the test binary is something else on the LAN.
 func init() {
@@ -37,13 +39,15 @@ func init() {
 	}
 }
 
-func startMock(t *testing.T, l *lab.Lab, h lab.Host, name string) {
+func startMock(t *testing.T, l *lab.Lab, h lab.Host, name string) *clitest.Process {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	clitest.StartCommand(t, l.Command(t.Context(), h, "env", mockVariable+"="+name, self)).AwaitText("mock: ready")
+	mock := clitest.StartCommand(t, l.Command(t.Context(), h, "env", mockVariable+"="+name, self))
+	mock.AwaitText("mock: ready")
+	return mock
 }
 
 // mockVersion2 does only what docs/wire-format.md promises of every version.

@@ -10,17 +10,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/nearby"
+	"github.com/isle-lan/isle-lan/discovery"
 	"github.com/isle-lan/isle-lan/lan"
-	"github.com/isle-lan/isle-lan/protocol"
 )
 
 const (
 	// probeGap stays well under the rate at which a member answers strangers.
 	probeGap     = 20 * time.Millisecond
 	enoughProbes = 40
-	// A member's further addresses are tried one headStart after another.
-	headStart = 200 * time.Millisecond
-	maxAddrs  = 4
+	maxAddrs     = 4
 )
 
 // askPeer asks all of a peer's addresses until ctx ends.
@@ -50,17 +49,21 @@ func askPeer(ctx context.Context, text string) peer {
 }
 
 // askMember measures the first address at which this very member answers.
-func askMember(ctx context.Context, id protocol.MemberID, addrs []netip.AddrPort) contact {
+func askMember(ctx context.Context, survey *nearby.Survey, m *discovery.Member) contact {
 	var c contact
-	listen := c.knock(addrs[0])
-	addr, answer, found := firstToAnswer(ctx, id, addrs[:min(len(addrs), maxAddrs)])
+	listen := c.knock(m.Addrs[0])
+	addr, found := survey.Locate(ctx, m)
 	listen()
 	if !found {
 		return c
 	}
+	answer, err := lan.Probe(ctx, addr)
+	if err != nil || answer.Member != m.ID {
+		return c
+	}
 	c.addr, c.named = addr, answer.Room.Members
 	var pings []time.Duration
-	for err := error(nil); err == nil; answer, err = lan.Probe(ctx, addr) {
+	for ; err == nil; answer, err = lan.Probe(ctx, addr) {
 		c.sent, c.answered, pings = c.sent+answer.Lost+1, c.answered+1, append(pings, answer.RoundTrip)
 		if c.sent >= enoughProbes || !pause(ctx, probeGap) {
 			break
@@ -69,26 +72,6 @@ func askMember(ctx context.Context, id protocol.MemberID, addrs []netip.AddrPort
 	slices.Sort(pings)
 	c.ping = pings[len(pings)/2]
 	return c
-}
-
-func firstToAnswer(ctx context.Context, id protocol.MemberID, addrs []netip.AddrPort) (at netip.AddrPort, first lan.Answer, found bool) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	var asking sync.WaitGroup
-	var once sync.Once
-	for i, addr := range addrs {
-		asking.Go(func() {
-			if !pause(ctx, time.Duration(i)*headStart) {
-				return
-			}
-			if answer, err := lan.Probe(ctx, addr); err == nil && answer.Member == id {
-				once.Do(func() { at, first, found = addr, answer, true })
-				stop()
-			}
-		})
-	}
-	asking.Wait()
-	return at, first, found
 }
 
 // knock sends a byte from a connected socket, the only kind that hears of ICMP

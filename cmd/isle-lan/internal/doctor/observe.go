@@ -59,7 +59,7 @@ func Observe(ctx context.Context, network cli.Network, iniPath string) (*Finding
 	}
 	f.gather(browser.Members(), true)
 	gathered.Store(new(room(f.members).adverts()))
-	f.askMembers(ctx, askTime, 0)
+	f.askMembers(ctx, survey, askTime, 0)
 	known := len(f.members)
 	var named []discovery.Member
 	for _, m := range f.members {
@@ -67,7 +67,7 @@ func Observe(ctx context.Context, network cli.Network, iniPath string) (*Finding
 	}
 	f.gather(named, false)
 	gathered.Store(new(room(f.members).adverts()))
-	f.askMembers(ctx, askNamedTime, known)
+	f.askMembers(ctx, survey, askNamedTime, known)
 	survey.Settle(looking)
 	f.sightings = survey.Sightings()
 	f.refresh(browser.Members())
@@ -186,13 +186,13 @@ func ownAddrs() (own []netip.Addr) {
 	return own
 }
 
-func (f *Findings) askMembers(ctx context.Context, limit time.Duration, first int) {
+func (f *Findings) askMembers(ctx context.Context, survey *nearby.Survey, limit time.Duration, first int) {
 	ctx, stop := context.WithTimeout(ctx, limit)
 	defer stop()
 	var asking sync.WaitGroup
 	for _, m := range fairShare(f.members[first:]) {
 		m.asked = true
-		asking.Go(func() { m.contact = askMember(ctx, m.ID, m.Addrs) })
+		asking.Go(func() { m.contact = askMember(ctx, survey, &m.Member) })
 	}
 	asking.Wait()
 }

@@ -27,6 +27,7 @@ const (
 // Survey asks members for what adverts do not say: their fingerprint and their host.
 type Survey struct {
 	probe        probeFunc
+	locator      *locator
 	loopbackOnly bool
 	stop         context.CancelFunc
 	asking       sync.WaitGroup
@@ -39,12 +40,13 @@ type Survey struct {
 // StartSurvey follows the members that the function returns, until Close. It
 // calls that from another goroutine.
 func StartSurvey(loopbackOnly bool, members func() []discovery.Member) *Survey {
-	return startSurvey(lan.Probe, loopbackOnly, members)
+	return startSurvey(hail, lan.Probe, loopbackOnly, members)
 }
 
-func startSurvey(probe probeFunc, loopbackOnly bool, members func() []discovery.Member) *Survey {
+func startSurvey(hail hailFunc, probe probeFunc, loopbackOnly bool, members func() []discovery.Member) *Survey {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Survey{probe: probe, loopbackOnly: loopbackOnly, stop: stop, allowance: questionsSaved}
+	s.locator = &locator{hail: hail, alive: ctx, leads: map[protocol.MemberID]*lead{}}
 	s.asking.Go(func() {
 		for pause(ctx, roundInterval) {
 			s.round(ctx, members())
@@ -57,6 +59,13 @@ func startSurvey(probe probeFunc, loopbackOnly bool, members func() []discovery.
 func (s *Survey) Close() {
 	s.stop()
 	s.asking.Wait()
+	s.locator.hailing.Wait()
+}
+
+// Locate waits for the address, of the member's one or more, at which it answers.
+// The member must be among those that the survey is given.
+func (s *Survey) Locate(ctx context.Context, m *discovery.Member) (addr netip.AddrPort, found bool) {
+	return s.locator.locate(ctx, m)
 }
 
 // Settle waits briefly while a room has two hosts that may be about to merge.
@@ -112,6 +121,7 @@ func (s *Survey) choose(members []discovery.Member) []discovery.Member {
 
 // round forgets the members that are gone, and asks those that are due.
 func (s *Survey) round(ctx context.Context, members []discovery.Member) {
+	s.locator.follow(members)
 	chosen := s.choose(members)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -131,23 +141,32 @@ func (s *Survey) round(ctx context.Context, members []discovery.Member) {
 		if w := kept[seat{m.Room, m.ID}]; s.allowance > 0 && w.due(views[m.Room]) {
 			s.allowance--
 			w.busy = true
-			addr := m.Addrs[w.addrTurn%len(m.Addrs)]
-			s.asking.Go(func() { s.ask(ctx, w, addr) })
+			s.asking.Go(func() { s.ask(ctx, w, &m) })
 		}
 	}
 }
 
-func (s *Survey) ask(ctx context.Context, w *witness, addr netip.AddrPort) {
-	ctx, cancel := context.WithTimeout(ctx, questionTime)
-	defer cancel()
-	answer, err := s.probe(ctx, addr)
+func (s *Survey) ask(ctx context.Context, w *witness, m *discovery.Member) {
+	answer, err := s.question(ctx, m)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	w.busy, w.askedAt = false, time.Now()
 	// Another member may have the port by now.
 	if err == nil && w.seat == (seat{answer.Room.Name, answer.Member}) {
 		w.hear(&answer)
-	} else {
-		w.miss()
+	} else if w.miss(); w.misses >= silentAfter {
+		s.locator.lose(w.id)
 	}
+}
+
+func (s *Survey) question(ctx context.Context, m *discovery.Member) (lan.Answer, error) {
+	locating, cancel := context.WithTimeout(ctx, questionTime)
+	defer cancel()
+	addr, found := s.Locate(locating, m)
+	if !found {
+		return lan.Answer{}, lan.ErrUnreachable
+	}
+	probing, cancel := context.WithTimeout(ctx, questionTime)
+	defer cancel()
+	return s.probe(probing, addr)
 }

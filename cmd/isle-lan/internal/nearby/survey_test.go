@@ -26,12 +26,13 @@ type street struct {
 	adverts   map[protocol.MemberID]discovery.Member
 	answers   map[netip.AddrPort]lan.Answer // any other address is silent
 	questions int
+	hails     int
 }
 
 func inStreet(t *testing.T, loopbackOnly bool, test func(*street)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &street{t: t, adverts: map[protocol.MemberID]discovery.Member{}, answers: map[netip.AddrPort]lan.Answer{}}
-		s.Survey = startSurvey(s.reply, loopbackOnly, s.members)
+		s.Survey = startSurvey(s.hail, s.reply, loopbackOnly, s.members)
 		defer s.Close()
 		test(s)
 	})
@@ -49,6 +50,17 @@ func (s *street) reply(ctx context.Context, addr netip.AddrPort) (lan.Answer, er
 	return answer, nil
 }
 
+func (s *street) hail(ctx context.Context, addr netip.AddrPort) protocol.MemberID {
+	s.mu.Lock()
+	s.hails++
+	answer, ok := s.answers[addr]
+	s.mu.Unlock()
+	if !ok {
+		<-ctx.Done()
+	}
+	return answer.Member
+}
+
 func (s *street) members() []discovery.Member {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -62,7 +74,7 @@ func houseOf(id protocol.MemberID) netip.AddrPort {
 func (s *street) advertise(room protocol.RoomName, id protocol.MemberID, addrs ...netip.AddrPort) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.adverts[id] = discovery.Member{ID: id, Room: room, MaxMembers: protocol.MaxMembers, Version: protocol.Version, Addrs: addrs}
+	s.adverts[id] = discovery.Member{ID: id, Room: room, MaxMembers: protocol.MaxMembers, Version: protocol.Version, Addrs: addrs, Heard: time.Now()}
 }
 
 // say has a member of the den answer with that side and those members.
@@ -94,7 +106,7 @@ func (s *street) questionsIn(d time.Duration) int {
 	count := func() int {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		return s.questions
+		return s.questions + s.hails
 	}
 	before := count()
 	time.Sleep(d)
@@ -312,7 +324,7 @@ func TestMadeUpRoomsCostLittleAndHideNoSplit(t *testing.T) {
 			asked += s.questionsIn(time.Second)
 			flood(round + 1)
 		}
-		if most := MaxAsked + 20*seconds; asked > most {
+		if most := (MaxAsked + 20*seconds) * hailsPerHearing; asked > most {
 			s.t.Errorf("%d questions, want at most %d", asked, most)
 		}
 		s.want("1 (split)", "2 (split)")
@@ -325,11 +337,44 @@ func TestMadeUpRoomsCostLittleAndHideNoSplit(t *testing.T) {
 
 func TestASilentMemberIsAskedLessAndLess(t *testing.T) {
 	inStreet(t, false, func(s *street) {
-		s.advertise("den", 1, houseOf(1))
-		time.Sleep(time.Minute)
-		if got := s.questionsIn(5 * time.Minute); got == 0 || got > 10 {
-			s.t.Errorf("%d questions in 5 minutes", got)
+		askedIn := func(seconds int) (asked int) {
+			for range seconds {
+				s.advertise("den", 1, houseOf(1))
+				asked += s.questionsIn(time.Second)
+			}
+			return asked
 		}
+		askedIn(60)
+		if got := askedIn(5 * 60); got == 0 || got > 50 {
+			s.t.Errorf("%d hails in 5 minutes", got)
+		}
+	})
+}
+
+func TestEachHearingOfASilentMemberAllowsAFewHailsToAllItsAddresses(t *testing.T) {
+	inStreet(t, false, func(s *street) {
+		for range 3 {
+			s.advertise("den", 1, houseOf(1), houseOf(2), houseOf(3))
+			if got := s.questionsIn(5 * time.Minute); got != hailsPerHearing || s.questions > 0 {
+				s.t.Errorf("%d were sent, and %d of them were full questions", got, s.questions)
+			}
+		}
+	})
+}
+
+func TestAMemberIsFoundAgainAtANewAddress(t *testing.T) {
+	inStreet(t, false, func(s *street) {
+		s.play(0, 1, 2)
+		time.Sleep(ListenTime)
+		s.play(0, 2)
+		s.play(0, 1)
+		s.mu.Lock()
+		s.answers[houseOf(7)] = s.answers[houseOf(1)]
+		s.mu.Unlock()
+		s.silence(1)
+		s.advertise("den", 1, houseOf(7))
+		time.Sleep(time.Minute)
+		s.want("1 (split)", "2 (split)")
 	})
 }
 

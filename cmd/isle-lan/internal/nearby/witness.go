@@ -28,11 +28,10 @@ type seat struct {
 // witness is a member that a survey follows.
 type witness struct {
 	seat
-	said     *Sighting // nil before its first answer
-	busy     bool
-	askedAt  time.Time // when the last question ended
-	misses   int       // in a row
-	addrTurn int       // moves on to its next address with each miss
+	said    *Sighting // nil before its first answer
+	busy    bool
+	askedAt time.Time // when the last question ended
+	misses  int       // in a row
 }
 
 func (w *witness) hear(answer *lan.Answer) {
@@ -48,7 +47,6 @@ func (w *witness) hear(answer *lan.Answer) {
 
 func (w *witness) miss() {
 	w.misses++
-	w.addrTurn++
 	if w.said != nil && w.misses >= silentAfter {
 		w.said.Host = 0 // its fingerprint cannot have changed
 	}
