@@ -89,3 +89,14 @@ func (l *Lab) connect(h Host, device string, addr netip.Addr, bridge, port strin
 	return l.Run(Switch, fmt.Sprintf(
 		"for try in $(seq 300); do ip -d link show %s | grep -q 'state forwarding' && exit; sleep 0.01; done; exit 1", port))
 }
+
+// SetRate limits what a host sends to so many bits a second, behind a queue of
+// 50 ms. A rate of 0 lifts the limit. It needs tc.
+func (l *Lab) SetRate(h Host, bitsPerSecond int) error {
+	if bitsPerSecond == 0 {
+		return l.Run(h, "tc qdisc replace dev eth0 root pfifo")
+	}
+	const twoFrames = 3200
+	burst := max(bitsPerSecond/8/1000, twoFrames)
+	return l.Run(h, fmt.Sprintf("tc qdisc replace dev eth0 root tbf rate %d burst %d latency 50ms", bitsPerSecond, burst))
+}

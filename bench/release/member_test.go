@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/isle-lan/isle-lan/bench/lab"
 	"github.com/isle-lan/isle-lan/lan"
@@ -15,12 +16,18 @@ import (
 // gameChannel is the one channel that the C peer has.
 const gameChannel lan.Channel = 240
 
+// consoleMessage is the largest message that the C peer takes.
+const consoleMessage = 8192
+
+const gatewayAddress = "127.0.0.1:8787"
+
 type language string
 
 const (
 	goLibrary language = "Go"
 	cPeer     language = "C"
 	command   language = "join" // a guest that walks by itself, and has no messages
+	game      language = "game" // behind isle-lan serve
 )
 
 // A kind is a way to be a member.
@@ -28,18 +35,20 @@ type kind struct {
 	tree     *tree
 	language language
 	config   lan.Config // for goLibrary; a release ignores the fields that it lacks
+	ownConn  bool       // for goLibrary: it brings a socket with the system's default buffers
 }
 
 func (tr *tree) inGo() kind { return tr.inGoWith(lan.Config{}) }
 func (tr *tree) inC() kind  { return kind{tree: tr, language: cPeer} }
 func (tr *tree) join() kind { return kind{tree: tr, language: command} }
+func (tr *tree) game() kind { return kind{tree: tr, language: game} }
 
 // inGoWith uses the game's channel, unless the config names others.
 func (tr *tree) inGoWith(config lan.Config) kind {
 	if config.Channels == nil {
 		config.Channels = []lan.Channel{gameChannel}
 	}
-	return kind{tr, goLibrary, config}
+	return kind{tree: tr, language: goLibrary, config: config}
 }
 
 func (k kind) String() string { return k.tree.name + "." + string(k.language) }
@@ -47,9 +56,14 @@ func (k kind) String() string { return k.tree.name + "." + string(k.language) }
 func (k kind) commandLine(t testing.TB) []string {
 	switch k.language {
 	case goLibrary:
-		config, err := json.Marshal(k.config)
+		config, err := json.Marshal(struct {
+			lan.Config
+			OwnConn bool
+		}{k.config, k.ownConn})
 		must(t, err)
 		return []string{k.tree.goMember(t), string(config)}
+	case game:
+		return []string{k.tree.goMember(t), fmt.Sprintf(`{"Gateway":%q}`, gatewayAddress)}
 	case cPeer:
 		return []string{k.tree.cMember(t)}
 	default:
@@ -58,7 +72,7 @@ func (k kind) commandLine(t testing.TB) []string {
 }
 
 func (k kind) uses(channel lan.Channel) bool {
-	return k.language == cPeer && channel == gameChannel || slices.Contains(k.config.Channels, channel)
+	return (k.language == cPeer || k.language == game) && channel == gameChannel || slices.Contains(k.config.Channels, channel)
 }
 
 // A member is a running program, what it was told to send, and what it has reported.
@@ -67,6 +81,7 @@ type member struct {
 	*process
 	machine lab.Host
 	script  chan string
+	gateway *process // of a game
 
 	id     protocol.MemberID // 0 until it is admitted
 	states []state           // all that it was told to send, in order
@@ -75,7 +90,8 @@ type member struct {
 	host    protocol.MemberID
 	newest  map[protocol.MemberID]event // each sender's state
 	left    map[protocol.MemberID]string
-	awaited map[stream][]string // messages in hex
+	awaited map[stream][]string // messages, as describe gives them
+	log     []event             // all but states
 }
 
 // A stream is what one sender's messages keep their order in.
@@ -97,12 +113,20 @@ type event struct {
 	Channel  lan.Channel
 	Data     string
 	Reason   string
+	At       time.Time // from Go members only
 }
 
 func startMember(t testing.TB, l *lab.Lab, machine lab.Host, k kind) *member {
+	var gateway *process
+	if k.language == game {
+		gateway = start(t, l, machine, k.tree.binary(t), "serve", "--listen", gatewayAddress)
+		if !eventually(func() bool { return gateway.stdout.has(gatewayAddress) }) {
+			t.Fatalf("the gateway has not started: %v", &gateway.stderr)
+		}
+	}
 	line := k.commandLine(t)
 	m := &member{
-		kind: k, process: start(t, l, machine, line[0], line[1:]...), machine: machine, script: make(chan string, 1<<14),
+		kind: k, gateway: gateway, process: start(t, l, machine, line[0], line[1:]...), machine: machine, script: make(chan string, 1<<14),
 		newest: map[protocol.MemberID]event{}, left: map[protocol.MemberID]string{}, awaited: map[stream][]string{},
 	}
 	// A member whose links are busy reads no further, which must not hold up the test.
@@ -125,6 +149,24 @@ func startMember(t testing.TB, l *lab.Lab, machine lab.Host, k kind) *member {
 
 // tell gives a command of internal/member.
 func (m *member) tell(format string, args ...any) { m.script <- fmt.Sprintf(format, args...) }
+
+// reported returns the member's events of one kind, oldest first.
+func (m *member) reported(name string) []event {
+	return slices.DeleteFunc(slices.Clone(m.log), func(e event) bool { return e.Event != name })
+}
+
+// lacks counts the messages from a sender that have yet to come.
+func (m *member) lacks(from *member, channel lan.Channel) int {
+	return len(m.awaited[stream{from.id, channel}])
+}
+
+// warnings is what the player's terminal shows as trouble.
+func (m *member) warnings() *transcript {
+	if m.gateway != nil {
+		return &m.gateway.stderr
+	}
+	return &m.stderr
+}
 
 func (m *member) String() string { return fmt.Sprintf("%v on host %d", m.kind, m.machine) }
 
@@ -161,5 +203,5 @@ func (m *member) summary() string {
 			fmt.Fprintf(&text, ", lacks %d messages from %d", len(messages), from.sender)
 		}
 	}
-	return strings.TrimSpace(text.String() + "\n" + m.stderr.String())
+	return strings.TrimSpace(text.String() + "\n" + m.warnings().String())
 }

@@ -3,6 +3,7 @@ package release_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -46,6 +47,12 @@ func start(t testing.TB, l *lab.Lab, h lab.Host, program string, args ...string)
 
 // interrupt is Ctrl-C.
 func (p *process) interrupt() { _ = p.cmd.Process.Signal(os.Interrupt) }
+
+// signal takes a name such as STOP, which not every system's package syscall has.
+func (p *process) signal(t testing.TB, name string) {
+	t.Helper()
+	run(t, "sh", "-c", fmt.Sprint("kill -", name, " ", p.cmd.Process.Pid))
+}
 
 // ended reports whether the process is gone and all its output is collected.
 func (p *process) ended() bool {

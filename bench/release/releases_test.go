@@ -16,6 +16,8 @@ var releases = []string{
 	"49cc116d0650c5b37f0761a25931f7c2f7fc0f1b",
 }
 
+var onRelease = flag.Bool("on-release", false, "put the first release through the trials in place of today's tree, to see it fail them")
+
 var (
 	today    *tree
 	buildDir string
@@ -32,7 +34,7 @@ func TestMain(m *testing.M) {
 	defer os.RemoveAll(buildDir)
 	today = &tree{name: "today", dir: root}
 	// The tests mostly wait for a network. A -parallel flag still wins.
-	if err := flag.Set("test.parallel", "8"); err != nil {
+	if err := flag.Set("test.parallel", "12"); err != nil {
 		panic(err)
 	}
 	m.Run()
@@ -49,9 +51,38 @@ func forEachRelease(t *testing.T, test func(t *testing.T, old *tree)) {
 	}
 }
 
+// trial runs a parallel test of how today's tree keeps a promise under strain.
+func trial(t *testing.T, hosts int, test func(r *room, tried *tree)) {
+	t.Parallel()
+	test(newTrial(t, hosts))
+}
+
+func newTrial(t testing.TB, hosts int) (r *room, tried *tree) {
+	old := released(t, releases[0])
+	if tried = today; *onRelease {
+		tried = old
+	}
+	return newRoom(t, old, hosts), tried
+}
+
+// lanedPeers are the kinds of member that have lanes, credit and far detours.
+var lanedPeers = map[language]func(*tree) kind{
+	goLibrary: (*tree).inGo,
+}
+
+// trialOfEachPeer is a trial for each of lanedPeers.
+func trialOfEachPeer(t *testing.T, hosts int, test func(r *room, tried kind)) {
+	t.Parallel()
+	for name, peer := range lanedPeers {
+		t.Run(string(name), func(t *testing.T) {
+			trial(t, hosts, func(r *room, tried *tree) { test(r, peer(tried)) })
+		})
+	}
+}
+
 // released is the tree of a commit. Without the history it skips the test, also
 // under CI=true, since a checkout may be shallow or have no .git.
-func released(t *testing.T, commit string) *tree {
+func released(t testing.TB, commit string) *tree {
 	t.Helper()
 	if runtime.GOOS != "linux" {
 		t.Skip("the releases are compared on Linux")

@@ -44,6 +44,9 @@ func (r *room) take(m *member, e event) error {
 	if _, left := m.left[e.ID]; left {
 		return errors.New("that member has left")
 	}
+	if e.Event != "state" {
+		m.log = append(m.log, e)
+	}
 	switch e.Event {
 	case "ready":
 		if m.id != 0 {

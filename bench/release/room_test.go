@@ -1,16 +1,12 @@
 package release_test
 
 import (
-	"encoding/binary"
-	"encoding/hex"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/isle-lan/isle-lan/bench/lab"
-	"github.com/isle-lan/isle-lan/lan"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
@@ -91,9 +87,42 @@ func (r *room) leave(m *member) {
 		m.interrupt()
 	}
 	close(m.script)
+	r.awaitLeave(m)
+	r.await(fmt.Sprint(m, " to end"), m.ended)
+}
+
+func (r *room) awaitLeave(m *member) {
+	r.t.Helper()
 	r.await(fmt.Sprint(m, " to be seen leaving"), func() bool {
-		return m.ended() && all(r.present(), func(other *member) bool { _, seen := other.left[m.id]; return seen })
+		return all(r.present(), func(other *member) bool { _, seen := other.left[m.id]; return seen })
 	})
+}
+
+// hold makes a Go member or a game stop reading, until it is told "read".
+func (r *room) hold(m *member) {
+	r.t.Helper()
+	before := len(m.reported("holding"))
+	m.tell("hold")
+	r.await(fmt.Sprint(m, " to stop reading"), func() bool { return len(m.reported("holding")) > before })
+}
+
+// limit sets the rate at which the members' machines send, or with 0 lifts it.
+func (r *room) limit(bitsPerSecond int, group ...*member) {
+	r.t.Helper()
+	lab.Need(r.t, "tc")
+	for _, m := range group {
+		must(r.t, r.lab.SetRate(m.machine, bitsPerSecond))
+	}
+}
+
+// chain lets each of the hosts hear only its neighbours among them.
+func (r *room) chain(hosts ...lab.Host) {
+	r.t.Helper()
+	for i, near := range hosts {
+		for _, far := range hosts[min(i+2, len(hosts)):] {
+			must(r.t, r.lab.Cut(near, far))
+		}
+	}
 }
 
 func (r *room) awaitHost(host *member, group ...*member) {
@@ -111,7 +140,7 @@ func (r *room) play(host *member) {
 	r.exchangeStates()
 	games := slices.DeleteFunc(r.present(), func(m *member) bool { return !m.uses(gameChannel) })
 	for _, from := range games {
-		r.send(from, gameChannel, toOthers, 8192)
+		r.send(from, gameChannel, toOthers, consoleMessage)
 		if host.uses(gameChannel) {
 			r.send(from, gameChannel, toHost, 2000)
 		}
@@ -128,15 +157,20 @@ func (r *room) play(host *member) {
 // exchangeStates also shows that everyone has arrived for everyone.
 func (r *room) exchangeStates() {
 	r.t.Helper()
-	for _, m := range r.present() {
+	r.exchangeStatesAmong(r.present()...)
+}
+
+func (r *room) exchangeStatesAmong(group ...*member) {
+	r.t.Helper()
+	for _, m := range group {
 		if m.language != command {
 			r.serial++
 			m.states = append(m.states, state(r.serial))
 			m.tell("state %s", state(r.serial).words())
 		}
 	}
-	for _, to := range r.present() {
-		for _, from := range r.present() {
+	for _, to := range group {
+		for _, from := range group {
 			before := to.newest[from.id].Seq
 			r.await(fmt.Sprint(to, " to have a new state from ", from), func() bool {
 				got := to.newest[from.id]
@@ -147,42 +181,6 @@ func (r *room) exchangeStates() {
 			})
 		}
 	}
-}
-
-// send sends a message of the game, of 14 bytes or more, and notes who must get it.
-func (r *room) send(from *member, channel lan.Channel, target protocol.MemberID, size int) {
-	const emote, senderAt, targetAt, headerSize = 9, 2, 10, 14
-	r.serial++
-	var seed [32]byte
-	binary.LittleEndian.PutUint32(seed[:], uint32(r.serial))
-	data := make([]byte, size)
-	_, _ = rand.NewChaCha8(seed).Read(data[headerSize:]) // it cannot fail
-	data[0] = emote
-	binary.LittleEndian.PutUint32(data[senderAt:], uint32(from.id))
-	binary.LittleEndian.PutUint32(data[targetAt:], uint32(target))
-
-	text, on := hex.EncodeToString(data), stream{from.id, channel}
-	for _, to := range r.present() {
-		addressed := target == to.id || target == toOthers && to != from || target == toHost && to.id == from.host
-		if addressed && to.uses(channel) {
-			to.awaited[on] = append(to.awaited[on], text)
-		}
-	}
-	from.tell("send %d %d %s", channel, target, text)
-}
-
-func (r *room) awaitMessages() {
-	r.t.Helper()
-	r.await("every message", func() bool {
-		return all(r.present(), func(m *member) bool {
-			for _, messages := range m.awaited {
-				if len(messages) > 0 {
-					return false
-				}
-			}
-			return true
-		})
-	})
 }
 
 func (r *room) await(what string, condition func() bool) {

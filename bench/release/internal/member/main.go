@@ -2,7 +2,7 @@
 // on each release's library and on today's, so it uses only released names. What
 // needs a newer one goes in a file with the constraint !released.
 //
-// Its argument is a lan.Config as JSON. It reads a command a line, prints events
+// Its argument is a config as JSON. It reads a command a line, prints events
 // as `isle-lan join --json` does, and leaves at the end of its input.
 // testdata/member.c is its twin.
 package main
@@ -14,8 +14,11 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"log/slog"
+	"net"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,8 +26,24 @@ import (
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
+type config struct {
+	lan.Config
+	OwnConn bool   // it brings a socket with the system's default buffers
+	Gateway string // it is a game behind the gateway at this address
+}
+
+// A seat is a lan.Session, or a game's socket.
+type seat interface {
+	ID() protocol.MemberID
+	Next(context.Context) (lan.Event, error)
+	SendState(protocol.State, []byte) error
+	SendWait(context.Context, lan.Recipient, lan.Channel, []byte) error
+	Close() error
+}
+
 type member struct {
-	session *lan.Session
+	session seat
+	reading sync.Mutex // locked while it reads no events
 	state   atomic.Pointer[state]
 	pause   atomic.Int64 // the time.Duration to wait after reading a message
 }
@@ -39,6 +58,10 @@ var commands = map[string]func(*member, string) error{
 	"state": (*member).setState,
 	"send":  (*member).send,
 	"pause": (*member).setPause,
+	"bulk":  (*member).sendBulk,
+	"aside": (*member).sendBulkAside,
+	"hold":  (*member).hold,
+	"read":  (*member).read,
 }
 
 func main() {
@@ -48,11 +71,11 @@ func main() {
 }
 
 func run() error {
-	var config lan.Config
-	if len(os.Args) != 2 || json.Unmarshal([]byte(os.Args[1]), &config) != nil {
+	var c config
+	if len(os.Args) != 2 || json.Unmarshal([]byte(os.Args[1]), &c) != nil {
 		return errors.New("usage: member CONFIG_AS_JSON")
 	}
-	session, err := lan.Join(context.Background(), "den", config)
+	session, err := c.enter()
 	if err != nil {
 		return err
 	}
@@ -61,6 +84,7 @@ func run() error {
 	report(line{Event: "ready", ID: session.ID()})
 	go m.reportEvents()
 	go m.repeatState()
+	go m.reportSplit()
 
 	input := bufio.NewScanner(os.Stdin)
 	input.Buffer(nil, 4<<20)
@@ -75,6 +99,33 @@ func run() error {
 		}
 	}
 	return input.Err()
+}
+
+func (c config) enter() (seat, error) {
+	if c.Gateway != "" {
+		return dialGateway(c.Gateway)
+	}
+	c.Logger = slog.Default()
+	if c.OwnConn {
+		conn, err := net.ListenUDP("udp", &net.UDPAddr{Port: protocol.FirstPort})
+		if err != nil {
+			return nil, err
+		}
+		c.Conn = conn
+	}
+	return lan.Join(context.Background(), "den", c.Config)
+}
+
+// reportSplit says once that the room is split. The first release cannot tell.
+func (m *member) reportSplit() {
+	session, canTell := m.session.(interface{ Split() error })
+	if !canTell {
+		return
+	}
+	for session.Split() == nil {
+		time.Sleep(protocol.StateInterval)
+	}
+	report(line{Event: "split", Reason: session.Split().Error()})
 }
 
 // setState takes ACTOR WORLD VEHICLE, the ten floats, and the extra bytes in hex.
@@ -95,30 +146,22 @@ func (m *member) repeatState() {
 	}
 }
 
-// send takes CHANNEL TARGET HEX, and waits while the links are busy. The target
-// is the game's: 0 for the others, 0xFFFFFFFF for the host, or a member.
-func (m *member) send(words string) error {
-	var (
-		channel lan.Channel
-		target  protocol.MemberID
-		data    []byte
-	)
-	if _, err := fmt.Sscanf(words, "%d %d %x", &channel, &target, &data); err != nil {
-		return err
-	}
-	to := lan.To(target)
-	switch target {
-	case 0:
-		to = lan.ToAll
-	case 0xFFFFFFFF:
-		to = lan.ToHost
-	}
-	return m.session.SendWait(context.Background(), to, channel, data)
-}
-
 // setPause takes a duration, such as 20ms, and makes this a slow reader.
 func (m *member) setPause(word string) error {
 	pause, err := time.ParseDuration(word)
 	m.pause.Store(int64(pause))
 	return err
+}
+
+// hold stops reading events, as a program does that loads a level.
+func (m *member) hold(string) error {
+	m.reading.Lock()
+	report(line{Event: "holding"})
+	return nil
+}
+
+// read ends a hold.
+func (m *member) read(string) error {
+	m.reading.Unlock()
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"log"
 	"os"
 	"time"
@@ -22,9 +23,13 @@ type line struct {
 	Channel  lan.Channel       `json:"channel,omitempty"`
 	Data     string            `json:"data,omitempty"`
 	Reason   string            `json:"reason,omitempty"`
+	At       time.Time         `json:"at"`
 }
 
 func report(l line) {
+	if l.At.IsZero() {
+		l.At = time.Now()
+	}
 	if err := json.NewEncoder(os.Stdout).Encode(l); err != nil {
 		log.Fatal(err)
 	}
@@ -38,18 +43,32 @@ func (m *member) reportEvents() {
 		} else if err != nil {
 			log.Fatal(err)
 		}
+		m.awaitEndOfHold()
 		switch e.Kind {
 		case lan.HostChanged:
 			report(line{Event: "host", ID: e.Member})
 		case lan.State:
 			report(line{Event: "state", ID: e.Member, Sequence: e.Sequence, Words: stateWords(e.State, e.Extra.Bytes())})
 		case lan.Message:
-			report(line{Event: "message", ID: e.Member, Channel: e.Channel, Data: hex.EncodeToString(e.Data)})
+			report(line{Event: "message", ID: e.Member, Channel: e.Channel, Data: describe(e.Data)})
 			time.Sleep(time.Duration(m.pause.Load()))
 		case lan.Left:
 			report(line{Event: "leave", ID: e.Member, Reason: e.Reason.String()})
 		}
 	}
+}
+
+func (m *member) awaitEndOfHold() {
+	m.reading.Lock()
+	defer m.reading.Unlock()
+}
+
+// describe gives a message in hex, or its size and checksum if no C peer would take it.
+func describe(data []byte) string {
+	if len(data) > 8192 {
+		return fmt.Sprint(len(data), ":", crc32.ChecksumIEEE(data))
+	}
+	return hex.EncodeToString(data)
 }
 
 func stateWords(s protocol.State, extra []byte) string {
