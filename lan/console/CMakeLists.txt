@@ -11,6 +11,8 @@ add_library(isle_lan STATIC
   src/game_send.c
   src/isle_lan.c
   src/link.c
+  src/link_credit.c
+  src/link_lanes.c
   src/link_packets.c
   src/link_patience.c
   src/link_read.c
@@ -22,13 +24,17 @@ add_library(isle_lan STATIC
   src/link_write.c
   src/mesh.c
   src/mesh_address.c
+  src/mesh_detour.c
   src/mesh_dial.c
+  src/mesh_dialpace.c
   src/mesh_dialtable.c
   src/mesh_end.c
   src/mesh_flush.c
   src/mesh_handshake.c
   src/mesh_path.c
   src/mesh_peer.c
+  src/mesh_probe.c
+  src/mesh_probebudget.c
   src/mesh_receive.c
   src/mesh_refusal.c
   src/mesh_report.c
@@ -39,6 +45,7 @@ add_library(isle_lan STATIC
   src/room.c
   src/room_arrive.c
   src/room_contact.c
+  src/room_defect.c
   src/room_doubt.c
   src/room_election.c
   src/room_follow.c
@@ -48,11 +55,13 @@ add_library(isle_lan STATIC
   src/room_members.c
   src/room_merge.c
   src/room_player.c
+  src/room_pressure.c
   src/room_receive.c
   src/room_review.c
   src/room_roster.c
   src/room_seats.c
   src/room_send.c
+  src/room_split.c
   src/room_stand.c
   src/sockets.c
   src/wire.c

@@ -55,11 +55,11 @@ func datagramCorpus(t *testing.T) (corpus [][]byte) {
 		corpus = append(corpus, append(binary.LittleEndian.AppendUint16([]byte{operation}, uint16(len(data))), data...))
 	}
 	vectors := readWireVectors(t)
-	for _, v := range vectors.Datagrams {
+	for _, v := range slices.Concat(vectors.Datagrams, vectors.LaneDatagrams) {
 		step(raw, unhex(t, v.Hex))
 		step(onLink, unhex(t, v.Hex)[6:])
 	}
-	for _, v := range vectors.Controls {
+	for _, v := range slices.Concat(vectors.Controls, vectors.LaneControls) {
 		step(control, unhex(t, v.Hex))
 	}
 	return corpus

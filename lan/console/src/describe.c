@@ -1,4 +1,6 @@
-#include "isle_lan.h"
+#include "describe.h"
+
+#define REACH_ADVICE "put all machines on one network, and allow UDP between them in their firewalls"
 
 const char *isle_lan_describe(isle_lan_result result)
 {
@@ -39,6 +41,41 @@ const char *isle_lan_describe(isle_lan_result result)
 		return "too many messages were waiting for the game, so it is joining again";
 	case ISLE_LAN_UNFINISHED:
 		return "a member did not confirm the leave, and may lack the last messages";
+	case ISLE_LAN_SPLIT:
+		return "the room is split: it has a second host, and the two cannot reach each other; " REACH_ADVICE;
 	}
 	return "unknown error";
+}
+
+static void put_fingerprint(isl_writer *w, uint64_t fingerprint)
+{
+	for (int shift = 60; shift >= 0; shift -= 4)
+		isl_put(w, (uint8_t)"0123456789abcdef"[fingerprint >> shift & 15], 1);
+}
+
+static void put_other_game(isl_writer *w, const isl_other_game *game)
+{
+	isl_put_bytes(w, isl_text("the room belongs to another game (it has "));
+	if (game->text_size > 0) {
+		isl_put(w, '"', 1);
+		for (size_t i = 0; i < game->text_size; i++)
+			isl_put(w, game->text[i] >= ' ' && game->text[i] <= '~' ? game->text[i] : '?', 1);
+		isl_put_bytes(w, isl_text("\" = "));
+	}
+	put_fingerprint(w, game->fingerprint);
+	isl_put_bytes(w, isl_text(", and this one \"\" = 0000000000000000): pick another room name"));
+}
+
+void isl_describe_end(const isl_room *room, isl_sentence *sentence)
+{
+	const isl_election *e = &room->election;
+	isle_lan_result cause = room->farewell.cause;
+	isl_writer w = isl_write((uint8_t *)sentence->text, sizeof sentence->text - 1);
+	if (cause == ISLE_LAN_OTHER_GAME && e->other_game.known)
+		put_other_game(&w, &e->other_game);
+	else if (cause == ISLE_LAN_UNREACHABLE && e->host_unreached)
+		isl_put_bytes(&w, isl_text("a member of the room answers, but its host cannot be reached from here; " REACH_ADVICE));
+	else
+		isl_put_bytes(&w, isl_text(isle_lan_describe(cause)));
+	sentence->text[w.size] = '\0';
 }

@@ -1,4 +1,5 @@
 /* The public calls. They join the sockets and the clock to the room, discovery and the game. */
+#include "describe.h"
 #include "discovery.h"
 #include "game.h"
 #include "sockets.h"
@@ -21,6 +22,7 @@ struct isle_lan {
 	bool staying; /* the game takes this room's events */
 	isl_ms next_join;
 	isle_lan_result error;
+	isl_sentence error_details;
 	isl_address seeds[ISL_MAX_SEEDS];
 	size_t seed_count;
 
@@ -118,6 +120,7 @@ static void check_stay(isle_lan *lan)
 		return;
 	lan->staying = false;
 	lan->error = lan->room.farewell.cause;
+	isl_describe_end(&lan->room, &lan->error_details);
 	isl_game_lose_seat(&lan->game);
 	lan->wanted = lan->game.status == ISLE_LAN_ALONE || lan->error == ISLE_LAN_OVERFLOW;
 	lan->next_join = lan->error == ISLE_LAN_OVERFLOW ? lan->now : lan->now + REJOIN_PACE;
@@ -252,4 +255,13 @@ isle_lan_result isle_lan_get_error(const isle_lan *lan)
 	if (lan->game.status == ISLE_LAN_SEATED)
 		return ISLE_LAN_OK;
 	return lan->error == ISLE_LAN_OK && lan->room.farewell.unconfirmed ? ISLE_LAN_UNFINISHED : lan->error;
+}
+
+isle_lan_result isle_lan_get_warning(const isle_lan *lan) { return isl_room_is_split(&lan->room) ? ISLE_LAN_SPLIT : ISLE_LAN_OK; }
+
+const char *isle_lan_describe_error(const isle_lan *lan)
+{
+	isle_lan_result error = isle_lan_get_error(lan);
+	bool ended_a_stay = error != ISLE_LAN_OK && error == lan->error;
+	return ended_a_stay ? lan->error_details.text : isle_lan_describe(error);
 }

@@ -20,10 +20,19 @@ void isl_link_release(isl_link *link)
 	isl_release_receive_stream(&link->in);
 }
 
-void isl_link_queue(isl_link *link, isl_chain entry)
+void isl_link_queue(isl_link *link, isl_chain entry, isl_order order)
 {
 	if (!link->failed)
-		link->failed = entry == 0 || !isl_add_entry(&link->out, entry);
+		link->failed = entry == 0 || !isl_add_entry(&link->out.lanes, entry, order);
+	if (order == ISL_LAST)
+		link->out.credit.leaving = true;
+}
+
+void isl_link_path_changed(isl_link *link)
+{
+	link->trip = (isl_round_trip){0, 0};
+	link->out.tries = 0;
+	isl_link_ping(link);
 }
 
 void isl_link_tick(isl_link *link, isl_ms now)
@@ -36,7 +45,12 @@ void isl_link_tick(isl_link *link, isl_ms now)
 
 void isl_link_resend_all(isl_link *link) { isl_mark_all_resends(&link->out); }
 
-bool isl_link_has_space(const isl_link *link) { return isl_queued(&link->out) < ISL_QUEUE - ISL_QUEUE_RESERVE; }
+size_t isl_link_queued(const isl_link *link) { return isl_queued(&link->out.lanes, ISL_MAIN_LANE); }
+
+bool isl_link_has_credit_for(const isl_link *link, size_t size)
+{
+	return isl_credit_covers(&link->out.credit, link->out.lanes.waiting_cost + size + ISL_ENTRY_COST);
+}
 
 isl_ms isl_link_stuck_for(const isl_link *link, isl_ms now) { return isl_in_flight(&link->out) ? now - link->out.moved_at : 0; }
 

@@ -9,11 +9,19 @@
 
 /* Powers of two, so that an index survives its counter's wrap. */
 enum {
-	ISL_WINDOW = 32,       /* segments; one bit each in isl_sent_packet */
-	ISL_QUEUE = 256,       /* entries that wait for the window */
-	ISL_MAX_AWAITED = 64,  /* packets that asked for an ack, by number */
-	ISL_QUEUE_RESERVE = 32 /* of ISL_QUEUE, for controls */
+	ISL_WINDOW = 32,           /* segments; one bit each in isl_sent_packet */
+	ISL_MAIN_QUEUE = 256,      /* entries that wait for the window */
+	ISL_MEMBERSHIP_QUEUE = 16, /* likewise; few, since a stand replaces the one before it */
+	ISL_MAX_AWAITED = 64       /* packets that asked for an ack, by number */
 };
+
+/* In which lane an entry travels, and what it may pass. */
+typedef enum {
+	ISL_IN_TURN, /* the main lane */
+	ISL_LAST,    /* likewise, and it ends the stream, so all that waits may use the credit for leaving */
+	ISL_AHEAD,   /* the membership lane, which goes first and needs no credit */
+	ISL_LATEST   /* likewise, in place of the entry before it if that has not begun and has the same first byte */
+} isl_order;
 
 /* What the handshake settled. */
 typedef struct {
@@ -21,6 +29,8 @@ typedef struct {
 	uint16_t remote_window; /* how many segments the other end holds out of order */
 	uint16_t budget;        /* the space for frames in one packet: ISL_MAX_FRAMES, less whatever the owner adds to each */
 	isl_pool *outgoing, *incoming;
+	bool remote_lanes;  /* the other end takes entries that interleave */
+	bool remote_grants; /* it sends CREDIT, which we must obey */
 } isl_link_config;
 
 /* In eighths of a millisecond. Both are 0 before the first ack. */
@@ -56,15 +66,39 @@ typedef struct {
 	isl_chain entry; /* held by the entry's last segment */
 	uint16_t offset, size;
 	uint8_t type;
+	uint8_t lane; /* that it was cut from */
 	bool acked, due;
 } isl_sent_segment;
 
-/* Cuts entries into segments and keeps each until it is acknowledged. */
+typedef struct {
+	uint16_t first, end;
+	uint16_t offset; /* how much of the first entry has been cut off */
+} isl_lane_queue;
+
+/* Holds the entries that have not been cut into segments yet, and decides whose turn it is. */
 typedef struct {
 	isl_pool *pool;
-	isl_chain queue[ISL_QUEUE];
-	uint32_t queue_first, queue_end;
-	uint16_t queue_offset; /* how much of the first entry has been cut off */
+	isl_chain main[ISL_MAIN_QUEUE], membership[ISL_MEMBERSHIP_QUEUE];
+	isl_lane_queue queues[ISL_LANES];
+	/* Clear for a receiver without lanes. The membership lane then overtakes only between entries, and travels as the main lane. */
+	bool interleave;
+	uint32_t waiting_cost; /* the credit that the main lane's entries still need */
+	uint32_t blocks;       /* of all entries that are queued or unacknowledged */
+} isl_lanes;
+
+/* What the other end's application has room for. The counts wrap. */
+typedef struct {
+	bool required; /* otherwise there is no limit */
+	bool leaving;
+	uint32_t used, limit;
+	isl_ms blocked_since; /* when entries began to wait for it, or 0 */
+} isl_credit;
+
+/* Numbers the segments that its lanes give it, and keeps each until it is acknowledged. All lanes share the one
+ * sequence, so the order in which segments are cut is the order in which they are delivered. */
+typedef struct {
+	isl_lanes lanes;
+	isl_credit credit;
 	uint16_t largest_segment;
 	isl_sent_segment segments[ISL_WINDOW];
 	uint32_t base, next; /* the segments from base to before next are in flight */
@@ -78,8 +112,8 @@ typedef struct {
 typedef struct {
 	isl_pool *pool;
 	uint32_t next;
-	isl_chain held[ISL_WINDOW]; /* the segments from `next` on, each tagged with its frame's type */
-	isl_chain partial;          /* the entry so far */
+	isl_chain held[ISL_WINDOW];   /* the segments from `next` on, each tagged with its type and lane */
+	isl_chain partial[ISL_LANES]; /* each lane's entry so far */
 } isl_receive_stream;
 
 /* Holds the one state that is worth sending: the newest. */
@@ -143,18 +177,28 @@ void isl_link_open(isl_link *link, isl_ms now, const isl_link_config *config);
 /* Gives back the memory of a link that has ended. */
 void isl_link_release(isl_link *link);
 /* Takes a hold on an entry, whose tag is its last frame's type. With entry 0, or a full queue, the link fails. */
-void isl_link_queue(isl_link *link, isl_chain entry);
+void isl_link_queue(isl_link *link, isl_chain entry, isl_order order);
+/* Forgets what was measured on the old path. */
+void isl_link_path_changed(isl_link *link);
 /* Decides what to resend. Call it after reading, so that no ack is overlooked. */
 void isl_link_tick(isl_link *link, isl_ms now);
 /* Makes every segment in flight due again. */
 void isl_link_resend_all(isl_link *link);
-/* Whether the queue takes another message. Controls have a reserve beyond that. */
-bool isl_link_has_space(const isl_link *link);
+/* How many entries of the main lane are not wholly cut. */
+size_t isl_link_queued(const isl_link *link);
+/* Whether the other end's credit covers what is queued, and one more entry of this size. */
+bool isl_link_has_credit_for(const isl_link *link, size_t size);
 /* For how long the stream has not moved although it has data. */
 isl_ms isl_link_stuck_for(const isl_link *link, isl_ms now);
 /* When the other end will have been silent, or deaf, for too long. */
 isl_ms isl_link_expires_at(const isl_link *link);
 
+/* The budget must leave room for the largest segment, alone. */
+static inline void isl_link_set_budget(isl_link *link, uint16_t budget) { link->config.budget = budget; }
+/* The blocks of the outgoing pool that it has a hold on. */
+static inline size_t isl_link_backlog(const isl_link *link) { return link->out.lanes.blocks; }
+/* When entries began to wait for the other end's credit, or 0. */
+static inline isl_ms isl_link_blocked_since(const isl_link *link) { return link->out.credit.blocked_since; }
 static inline void isl_link_ping(isl_link *link) { link->ping_owed = true; }
 static inline bool isl_link_heard(const isl_link *link) { return link->heard_at != 0; }
 static inline bool isl_link_waiting(const isl_link *link) { return link->sent.waiting_since != 0; }
@@ -179,7 +223,7 @@ isl_read_result isl_link_next(isl_link *link, isl_writer space, isl_frame *deliv
 /* The next packet that is due, if there is one. */
 isl_packet isl_link_poll(isl_link *link, isl_ms now, uint8_t *buffer);
 /* A packet that tells the other end that the link has ended. */
-isl_packet isl_link_close(isl_link *link, uint8_t *buffer, isl_reason why);
+isl_packet isl_link_close(isl_link *link, uint8_t *buffer, isl_reason why, bool final);
 /* A packet that carries another link's datagram, if that fits. */
 isl_packet isl_link_detour(isl_link *link, uint8_t *buffer, uint8_t type, isl_id member, isl_bytes datagram);
 

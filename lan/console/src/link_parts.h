@@ -32,14 +32,32 @@ bool isl_widen_number(const isl_received_packets *received, uint32_t on_wire, ui
 /* Notes a packet for the next ACK, and returns whether it skipped any. */
 bool isl_add_received(isl_received_packets *received, uint32_t number);
 
+/* link_credit.c */
+/* Whether a segment of the main lane may be cut. */
+bool isl_credit_available(const isl_credit *credit);
+bool isl_credit_covers(const isl_credit *credit, size_t cost);
+/* Follows each attempt to cut segments. */
+void isl_note_waiting(isl_credit *credit, isl_ms now, bool has_data);
+/* Takes a CREDIT. False if it is malformed. */
+bool isl_on_credit(isl_credit *credit, isl_bytes entry);
+
+/* link_lanes.c */
+static inline size_t isl_queued(const isl_lanes *lanes, uint8_t lane) { return (uint16_t)(lanes->queues[lane].end - lanes->queues[lane].first); }
+/* The credit that a segment uses. */
+uint32_t isl_cost_of(const isl_sent_segment *segment);
+/* False if its queue is full. */
+bool isl_add_entry(isl_lanes *lanes, isl_chain entry, isl_order order);
+/* Cuts the next segment, of up to `largest` bytes, from the lane whose turn it is. False if there is none to cut. */
+bool isl_cut_segment(isl_lanes *lanes, bool has_credit, uint16_t largest, isl_sent_segment *segment);
+/* Gives up the hold that isl_add_entry took. */
+void isl_release_entry(isl_lanes *lanes, isl_chain *entry);
+void isl_release_lanes(isl_lanes *lanes);
+
 /* link_streamout.c */
 /* `s` must be zeroed. */
 void isl_open_send_stream(isl_send_stream *s, const isl_link_config *config);
 void isl_release_send_stream(isl_send_stream *s);
-static inline uint32_t isl_queued(const isl_send_stream *s) { return s->queue_end - s->queue_first; }
 static inline uint32_t isl_in_flight(const isl_send_stream *s) { return s->next - s->base; }
-/* False if the queue is full. */
-bool isl_add_entry(isl_send_stream *s, isl_chain entry);
 void isl_acknowledge_segments(isl_send_stream *s, const isl_sent_packet *record);
 /* Lets go of the oldest segments, as far as they are acknowledged. */
 void isl_slide_window(isl_send_stream *s, isl_ms now);

@@ -85,11 +85,24 @@ static void finish_reading(isl_link *link, isl_ms now)
 		link->lossy_until = now + LOSS_MEMORY;
 }
 
+/* Joins the segments that are in turn until one ends an entry for the owner. */
+static isl_read_result next_entry(isl_link *link, isl_writer space, isl_frame *entry)
+{
+	while (!link->failed) {
+		isl_read_result result = isl_next_entry(&link->in, space, entry);
+		bool is_credit = result == ISL_READ_DELIVERY && entry->type == ISL_FRAME_CONTROL && entry->data.data[0] == ISL_CONTROL_CREDIT;
+		if (!is_credit)
+			return result;
+		link->failed = !isl_on_credit(&link->out.credit, entry->data);
+	}
+	return ISL_READ_VIOLATION;
+}
+
 isl_read_result isl_link_next(isl_link *link, isl_writer space, isl_frame *delivery)
 {
 	for (;;) {
 		if (link->reading.in_stream) {
-			isl_read_result result = link->failed ? ISL_READ_VIOLATION : isl_next_entry(&link->in, space, delivery);
+			isl_read_result result = next_entry(link, space, delivery);
 			if (result != ISL_READ_END)
 				return result;
 		}

@@ -1,11 +1,14 @@
-/* The stream out: entries wait in a queue, and then as segments in a window until their ack. */
+/* The stream out: segments wait in a window until their ack. */
 #include "link_parts.h"
 
 static isl_sent_segment *segment_at(isl_send_stream *s, uint32_t number) { return &s->segments[number % ISL_WINDOW]; }
 
 void isl_open_send_stream(isl_send_stream *s, const isl_link_config *config)
 {
-	s->pool = config->outgoing;
+	s->lanes.pool = config->outgoing;
+	s->lanes.interleave = config->remote_lanes;
+	s->credit.required = config->remote_lanes && config->remote_grants;
+	s->credit.limit = ISL_CREDIT_WINDOW;
 	s->largest_segment = isl_largest_segment(config->budget);
 	s->window = config->remote_window < ISL_WINDOW ? config->remote_window : ISL_WINDOW;
 	s->base = s->next = isl_first_number(config->remote);
@@ -15,24 +18,14 @@ static void release_oldest(isl_send_stream *s)
 {
 	isl_sent_segment *segment = segment_at(s, s->base++);
 	if (segment->type != ISL_FRAME_PART)
-		isl_chain_release(s->pool, &segment->entry);
+		isl_release_entry(&s->lanes, &segment->entry);
 }
 
 void isl_release_send_stream(isl_send_stream *s)
 {
 	while (isl_in_flight(s))
 		release_oldest(s);
-	while (isl_queued(s))
-		isl_chain_release(s->pool, &s->queue[s->queue_first++ % ISL_QUEUE]);
-}
-
-bool isl_add_entry(isl_send_stream *s, isl_chain entry)
-{
-	if (isl_queued(s) == ISL_QUEUE)
-		return false;
-	isl_block_at(s->pool, entry)->holders++;
-	s->queue[s->queue_end++ % ISL_QUEUE] = entry;
-	return true;
+	isl_release_lanes(&s->lanes);
 }
 
 void isl_acknowledge_segments(isl_send_stream *s, const isl_sent_packet *record)
@@ -88,19 +81,9 @@ static void fill_window(isl_send_stream *s, isl_ms now)
 {
 	if (!isl_in_flight(s))
 		s->moved_at = now;
-	while (isl_queued(s) && isl_in_flight(s) < s->window) {
-		isl_chain entry = s->queue[s->queue_first % ISL_QUEUE];
-		const isl_block *first = isl_block_at(s->pool, entry);
-		isl_sent_segment *segment = segment_at(s, s->next++);
-		*segment = (isl_sent_segment){.entry = entry, .offset = s->queue_offset, .size = s->largest_segment, .type = ISL_FRAME_PART, .due = true};
-		s->queue_offset = (uint16_t)(s->queue_offset + s->largest_segment);
-		if (s->queue_offset >= first->size) {
-			segment->size = (uint16_t)(first->size - segment->offset);
-			segment->type = first->tag;
-			s->queue_offset = 0;
-			s->queue_first++;
-		}
-	}
+	while (isl_in_flight(s) < s->window && isl_cut_segment(&s->lanes, isl_credit_available(&s->credit), s->largest_segment, segment_at(s, s->next)))
+		s->credit.used += isl_cost_of(segment_at(s, s->next++));
+	isl_note_waiting(&s->credit, now, isl_queued(&s->lanes, ISL_MAIN_LANE) > 0);
 }
 
 void isl_write_segments(isl_send_stream *s, isl_ms now, uint32_t packet, isl_builder *b, isl_sent_packet *record)
@@ -113,7 +96,8 @@ void isl_write_segments(isl_send_stream *s, isl_ms now, uint32_t packet, isl_bui
 		if (!segment->due || segment->acked)
 			continue;
 		isl_frame frame = {.type = segment->type, .wants_ack = true, .number = s->base + i, .data = {data, segment->size}};
-		isl_chain_copy(s->pool, segment->entry, segment->offset, segment->size, data);
+		frame.lane = s->lanes.interleave ? segment->lane : ISL_MAIN_LANE;
+		isl_chain_copy(s->lanes.pool, segment->entry, segment->offset, segment->size, data);
 		if (!isl_put_frame(b, &frame))
 			return;
 		segment->due = false;

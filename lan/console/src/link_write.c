@@ -38,10 +38,10 @@ isl_packet isl_link_poll(isl_link *link, isl_ms now, uint8_t *buffer)
 	return number_packet(link, &b);
 }
 
-isl_packet isl_link_close(isl_link *link, uint8_t *buffer, isl_reason why)
+isl_packet isl_link_close(isl_link *link, uint8_t *buffer, isl_reason why, bool final)
 {
 	isl_builder b = isl_begin_frames(buffer, link->config.budget);
-	isl_put_frame(&b, &(isl_frame){.type = ISL_FRAME_CLOSE, .number = why});
+	isl_put_frame(&b, &(isl_frame){.type = ISL_FRAME_CLOSE, .number = why, .final = final});
 	return number_packet(link, &b);
 }
 

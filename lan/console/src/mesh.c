@@ -6,7 +6,8 @@ size_t isl_mesh_slots(unsigned capacity) { return 2 * (size_t)capacity + 4; }
 
 /* Small controls for every link, and a few that list the whole room. */
 static size_t outgoing_reserve(unsigned capacity) { return 3 * isl_mesh_slots(capacity) + 4 * isl_blocks_for(12 * (size_t)capacity + 16); }
-static size_t outgoing_blocks(unsigned capacity) { return outgoing_reserve(capacity) + isl_blocks_for(4096 * ((size_t)capacity + 6)); }
+static size_t message_blocks(unsigned capacity) { return isl_blocks_for(4096 * ((size_t)capacity + 6)) + ISL_SHARED_BLOCKS; }
+static size_t outgoing_blocks(unsigned capacity) { return outgoing_reserve(capacity) + message_blocks(capacity); }
 
 /* The longest entry, half received from every other member at once, and the segment that ends one. */
 static size_t incoming_reserve(unsigned capacity) { return (capacity - 1) * isl_blocks_for(ISL_MAX_ENTRY) + isl_blocks_for(ISL_MAX_CONTROL); }
@@ -26,6 +27,7 @@ void isl_mesh_start(isl_mesh *mesh, isl_ms now, const isl_mesh_config *config, u
 	mesh->slots = isl_mesh_slots(capacity);
 	mesh->peers = memset(memory, 0, mesh->slots * sizeof(isl_peer));
 	mesh->reports.waiting = (void *)(mesh->peers + mesh->slots);
+	mesh->message_blocks = message_blocks(capacity);
 	isl_block *blocks = (void *)(mesh->reports.waiting + mesh->slots);
 	isl_pool_init(&mesh->outgoing, blocks, outgoing_blocks(capacity), outgoing_reserve(capacity));
 	isl_pool_init(&mesh->incoming, blocks + outgoing_blocks(capacity), incoming_blocks(capacity), incoming_reserve(capacity));

@@ -11,9 +11,9 @@
 
 enum {
 	ISL_MAX_ADDRESSES = 4, /* for one member */
-	ISL_MAX_SEEDS = 8,
+	ISL_MAX_SEEDS = 8,     /* that the owner names */
 	ISL_MAX_ENDED_LINKS = 16,
-	ISL_MAX_NESTING = 2 /* a packet, and the one that it carries on a detour */
+	ISL_MAX_NESTING = 3 /* a packet, and the two that it carries on a far detour */
 };
 
 /* The member that a mesh acts for. Most of it goes into its HELLO. */
@@ -31,7 +31,7 @@ typedef struct {
 /* How far the owner is in its stay. */
 typedef enum {
 	ISL_ENDED,   /* or not begun: a zeroed mesh has no links */
-	ISL_JOINING, /* dials quickly, since a player is waiting, and refuses nobody */
+	ISL_JOINING, /* dials quickly, since a player is waiting, and refuses only some (mesh_refusal.c) */
 	ISL_PLAYING, /* refuses other versions and fingerprints */
 	ISL_LEAVING  /* opens no more links and answers no probe */
 } isl_stage;
@@ -55,11 +55,18 @@ typedef struct {
 	isl_ms key_until; /* an echo of it opens a link before this */
 
 	isl_ms started_at, expires_at; /* it is our own from the one to the other */
-	isl_ms next_try;
-	unsigned tries;
-	isl_ms advertised_until; /* discovery or a probe has lately named the member */
+	isl_ms tried_at;               /* the last round of HELLOs */
+	isl_ms named_at;               /* the last sign of the member */
+	isl_ms advertised_until;       /* discovery or a probe has lately named it */
 	/* Set for a member that is known to be alive and in the room. Its silence is a fault, not a reason to found another room. */
 	isl_ms answer_by;
+	uint64_t fingerprint; /* the member's, if that is known to be another */
+	unsigned tries;
+
+	/* Set once anything but an advertisement has named the member. Until then, a member that is playing sends its addresses
+	 * only hellos_left more HELLOs, in turn. */
+	bool vouched;
+	uint8_t hellos_left, address_turn;
 } isl_dial;
 
 /* How a link's packets travel, and the search for a better way. */
@@ -69,11 +76,12 @@ typedef struct {
 	isl_ms addresses_tried_at; /* the last round of challenges to its addresses */
 	isl_ms relays_tried_at;    /* and through other members */
 	isl_ms challenged_at;      /* when a packet from an unknown address last drew one */
+	isl_ms direct_until;       /* until then the direct path counts as lossy, not as cut */
 } isl_route;
 
 /* What a peer said of itself in the handshake. */
 typedef struct {
-	bool guest;
+	bool guest, far_detours;
 	uint32_t max_message;
 	isl_channel_set channels;
 } isl_hello;
@@ -84,6 +92,8 @@ typedef struct {
 	isl_address_list addresses;
 	isl_dial dial;
 	isl_reason close_reason; /* of its last link, while it has no new one */
+	bool has_left;           /* that link ended because the member left the room */
+	uint8_t relay_turn;      /* the last slot tried as a detour to it */
 	isl_ms ended_at;         /* when its last link ended, or 0 */
 
 	bool linked; /* the fields below count only while this is set */
@@ -99,6 +109,7 @@ typedef struct {
 	uint32_t token;   /* of what it receives */
 	isl_header reply; /* of the next CLOSE */
 	isl_reason reason;
+	bool final;
 	isl_ms until;
 } isl_ended_link;
 
@@ -107,9 +118,17 @@ typedef struct {
 	isl_address address; /* port 0 stands for the usual ports */
 	isl_key key;         /* of its probes, which an answer repeats */
 	isl_id id;           /* who answered last */
-	unsigned tries;
+	unsigned tries;      /* rounds of probes */
+	uint8_t port_turn;   /* how many of the usual ports this round has had */
 	isl_ms next_at;
+	isl_ms silent_since; /* when it was added, or last had a member of this room */
+	isl_ms up_until;     /* an answer shows until then that its machine is switched on */
 } isl_seed;
+
+/* Limits the probes to machines that may be switched off. */
+typedef struct {
+	isl_ms full_at; /* when the whole burst will be there again */
+} isl_probe_budget;
 
 /* A question about the room, which only the owner can answer. */
 typedef struct {
@@ -125,6 +144,11 @@ typedef struct {
 	isl_address address;
 	uint8_t max_members; /* of its room; 0 while it is not admitted */
 } isl_sighting;
+
+typedef struct {
+	uint8_t cause; /* which may be one that this release does not know */
+	isl_needed_game needed;
+} isl_refusal;
 
 /* For one link, UP is the first report and DOWN the last. A link that the owner ends itself gets no DOWN. */
 typedef enum {
@@ -152,7 +176,7 @@ typedef struct {
 		} down;
 		isl_probe probe;
 		isl_sighting sighting;
-		uint8_t refusal; /* the cause, which may be one that this release does not know */
+		isl_refusal refusal;
 	} of;
 } isl_report;
 
@@ -162,6 +186,13 @@ typedef struct {
 	size_t count, taken;
 } isl_report_queue;
 
+/* A packet that its link has accepted, and isl_mesh_next has not finished. */
+typedef struct {
+	isl_peer *peer;
+	isl_path from;
+	size_t size;
+} isl_reading;
+
 typedef struct {
 	isl_mesh_config config;
 	isl_stage stage;
@@ -169,26 +200,30 @@ typedef struct {
 
 	isl_peer *peers;
 	size_t slots;
-	size_t relay_turn; /* the last slot tried as a detour */
+	isl_id hub; /* see isl_mesh_set_hub */
 	isl_id wanted[ISL_MAX_MEMBERS];
 	size_t wanted_count;
-	isl_seed seeds[ISL_MAX_SEEDS];
+	isl_seed seeds[2 * ISL_MAX_SEEDS]; /* one without a port adds the port that answers */
 	size_t seed_count;
+	isl_probe_budget probes;
 	isl_ended_link ended[ISL_MAX_ENDED_LINKS]; /* a ring */
 	size_t ended_count;
 	isl_limiter stranger_replies, member_replies;
 
 	isl_report_queue reports;
-	/* The peers whose links have accepted a packet that isl_mesh_next has not finished. Each is inside the one before. */
-	isl_peer *reading[ISL_MAX_NESTING];
+	isl_reading reading[ISL_MAX_NESTING]; /* each is inside the one before */
 	size_t nesting;
 
+	size_t message_blocks;        /* how much of `outgoing` messages may fill */
 	isl_pool outgoing, incoming;  /* which all links share */
 	uint8_t entry[ISL_MAX_ENTRY]; /* the one being reported */
-	/* A packet's frames go behind their header in `datagram`. A detour makes that the `frames` of another packet, so two
-	 * buffers do for any path. */
+	/* A packet's frames go behind their header in `datagram`. Each wrapping for a detour makes that the `frames` of another
+	 * packet, so two buffers do for any path. */
 	uint8_t frames[ISL_MAX_DATAGRAM], datagram[ISL_MAX_DATAGRAM];
 } isl_mesh;
+
+/* The part of `message_blocks` that messages to one member alone leave to the others: the largest entry. */
+enum { ISL_SHARED_BLOCKS = (ISL_MAX_ENTRY + ISL_BLOCK_DATA - 1) / ISL_BLOCK_DATA };
 
 /* Whether the owner has begun its stay and is not leaving. */
 static inline bool isl_mesh_active(const isl_mesh *mesh) { return mesh->stage == ISL_JOINING || mesh->stage == ISL_PLAYING; }
@@ -229,11 +264,13 @@ void isl_mesh_trust(isl_peer *peer);
 isl_address isl_mesh_address_of(const isl_mesh *mesh, isl_id id);
 /* Whether a message of this size fits in the memory for entries. Controls have a reserve beyond that. */
 bool isl_mesh_has_space(const isl_mesh *mesh, size_t size);
+/* Whether the member's link has lately ended because it left the room. */
+bool isl_mesh_has_left(const isl_mesh *mesh, isl_id id);
 /* Joins the pieces of a message or a control, and stores them once for any number of links. The caller releases it.
  * It is 0 if there is no memory, which breaks the links that it is queued on. */
 isl_chain isl_mesh_make_entry(isl_mesh *mesh, uint8_t type, const isl_bytes *pieces, size_t count);
 void isl_mesh_release_entry(isl_mesh *mesh, isl_chain entry);
-void isl_mesh_queue(isl_peer *peer, isl_chain entry);
+void isl_mesh_queue(isl_peer *peer, isl_chain entry, isl_order order);
 /* Replaces the state to send. Its body must stay as it is until the next offer. */
 void isl_mesh_offer_state(isl_peer *peer, isl_state state);
 /* Asks the peer for an ack. */
@@ -258,16 +295,24 @@ void isl_mesh_forget_awaited(isl_mesh *mesh);
 
 /* mesh_seed.c */
 void isl_mesh_add_seed(isl_mesh *mesh, isl_address address);
+
+/* mesh_probe.c */
 void isl_mesh_answer(isl_mesh *mesh, const isl_probe *probe, isl_id host, uint8_t max_members, const isl_info_member *members, uint8_t count);
 
-/* mesh_path.c */
+/* mesh_detour.c */
+/* Names the member that may carry far detours, which may be this one, or 0. */
+void isl_mesh_set_hub(isl_mesh *mesh, isl_id id);
+/* How often the peer's packets are wrapped: 0 on a direct path, 1 on a detour, and 2 on a far one. */
+int isl_mesh_wrappings(const isl_mesh *mesh, const isl_peer *peer);
 /* Whether `relay` carries a detour for one of this member's links. */
 bool isl_mesh_relays(const isl_mesh *mesh, const isl_peer *relay);
 
 /* mesh_end.c */
 /* Ends a link and tells the peer why. Unless that is a clean leave, the peer is dialled again. */
 void isl_mesh_end(isl_mesh *mesh, isl_peer *peer, isl_reason why);
-/* Ends a link that this member will not be there to close again. */
-void isl_mesh_abandon(isl_mesh *mesh, isl_peer *peer, isl_reason why);
+/* Tells the peer that this member has left the room although its stream is not finished. */
+void isl_mesh_send_final_close(isl_mesh *mesh, isl_peer *peer);
+/* Says that for the last time, and ends the link. */
+void isl_mesh_abandon(isl_mesh *mesh, isl_peer *peer);
 
 #endif

@@ -1,20 +1,26 @@
 /* How links end. */
 #include "mesh_parts.h"
 
-static void send_close(isl_mesh *mesh, isl_peer *peer, isl_reason why) { isl_send_packet(mesh, peer, isl_link_close(&peer->link, mesh->frames, why)); }
+static void send_close(isl_mesh *mesh, isl_peer *peer, isl_reason why, bool final)
+{
+	isl_send_packet(mesh, peer, isl_link_close(&peer->link, mesh->frames, why, final));
+}
 
 /* Ends a link without a word. It keeps `why` to answer further packets with. */
-static void drop(isl_mesh *mesh, isl_peer *peer, isl_reason why)
+static isl_ended_link *drop(isl_mesh *mesh, isl_peer *peer, isl_reason why, bool has_left)
 {
 	isl_link *link = &peer->link;
-	isl_header reply = {isl_token(link->config.remote), isl_link_next_number(link)};
-	mesh->ended[mesh->ended_count++ % ISL_MAX_ENDED_LINKS] = (isl_ended_link){isl_token(link->config.local), reply, why, mesh->now + LINGER_TIME};
+	isl_ended_link *ended = &mesh->ended[mesh->ended_count++ % ISL_MAX_ENDED_LINKS];
+	*ended = (isl_ended_link){.token = isl_token(link->config.local), .reason = why, .until = mesh->now + LINGER_TIME};
+	ended->reply = (isl_header){isl_token(link->config.remote), isl_link_next_number(link)};
 	isl_link_release(link);
 	peer->linked = false;
 	peer->close_reason = why;
+	peer->has_left = has_left;
 	peer->ended_at = mesh->now;
-	if (why != ISL_LEFT)
+	if (!has_left)
 		isl_redial(mesh, peer);
+	return ended;
 }
 
 static void report_down(isl_mesh *mesh, isl_peer *peer, bool disowned)
@@ -24,15 +30,24 @@ static void report_down(isl_mesh *mesh, isl_peer *peer, bool disowned)
 
 void isl_mesh_end(isl_mesh *mesh, isl_peer *peer, isl_reason why)
 {
-	send_close(mesh, peer, why);
-	drop(mesh, peer, why);
+	send_close(mesh, peer, why, false);
+	drop(mesh, peer, why, why == ISL_LEFT);
 }
 
-void isl_mesh_abandon(isl_mesh *mesh, isl_peer *peer, isl_reason why)
+/* A member without lanes gets the plain CLOSE that it knows. */
+static bool takes_final_close(const isl_peer *peer) { return peer->link.config.remote_lanes; }
+
+void isl_mesh_send_final_close(isl_mesh *mesh, isl_peer *peer)
 {
-	for (int i = 1; i < CLOSE_COPIES; i++)
-		send_close(mesh, peer, why);
-	isl_mesh_end(mesh, peer, why);
+	for (int i = 0; i < CLOSE_COPIES; i++)
+		send_close(mesh, peer, ISL_BROKEN, takes_final_close(peer));
+}
+
+void isl_mesh_abandon(isl_mesh *mesh, isl_peer *peer)
+{
+	isl_mesh_send_final_close(mesh, peer);
+	isl_ended_link *ended = drop(mesh, peer, ISL_BROKEN, false);
+	ended->final = takes_final_close(peer);
 }
 
 void isl_fail_link(isl_mesh *mesh, isl_peer *peer, isl_reason why)
@@ -41,18 +56,21 @@ void isl_fail_link(isl_mesh *mesh, isl_peer *peer, isl_reason why)
 	report_down(mesh, peer, false);
 }
 
-/* A member that leaves cleanly says so in its stream, and the owner then ends the link.
- * CLOSE "left" only confirms our own leave, or parts strangers. */
-void isl_on_close(isl_mesh *mesh, isl_peer *peer, isl_reason why)
+/* A member that leaves cleanly says so in its stream, and the owner then ends the link. CLOSE "left" only confirms our own
+ * leave, or parts strangers. This peer withholds no credit, so "overflow" is no reason for it to leave. */
+void isl_on_close(isl_mesh *mesh, isl_peer *peer, const isl_frame *close)
 {
+	isl_reason why = (isl_reason)close->number;
 	bool stream_is_cut = why == ISL_LEFT && peer->trusted && mesh->stage != ISL_LEAVING;
-	drop(mesh, peer, stream_is_cut ? ISL_BROKEN : why);
+	if (stream_is_cut || why == ISL_OVERFLOW)
+		why = ISL_BROKEN;
+	drop(mesh, peer, why, why == ISL_LEFT || close->final);
 	report_down(mesh, peer, why == ISL_TIMED_OUT);
 }
 
 void isl_on_replaced(isl_mesh *mesh, isl_peer *peer)
 {
-	drop(mesh, peer, ISL_BROKEN);
+	drop(mesh, peer, ISL_BROKEN, false);
 	report_down(mesh, peer, true);
 }
 
@@ -67,7 +85,7 @@ isl_ended_link *isl_find_ended(isl_mesh *mesh, uint32_t token)
 /* Answering a CLOSE with a CLOSE would never stop. */
 void isl_answer_ended(isl_mesh *mesh, isl_path from, isl_ended_link *ended, isl_reader frames)
 {
-	const size_t close_size = 2;
+	const size_t close_size = ended->final ? 3 : 2;
 	isl_frame first;
 	bool smaller_than_reply = frames.left < close_size;
 	if (smaller_than_reply || !isl_next_frame(&frames, &first) || first.type == ISL_FRAME_CLOSE)

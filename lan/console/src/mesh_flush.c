@@ -18,6 +18,7 @@ static void send_due(isl_mesh *mesh, isl_peer *peer, int most_packets)
 {
 	uint8_t frames[ISL_MAX_DATAGRAM]; /* a HELLO on a detour needs the mesh's */
 	isl_link *link = &peer->link;
+	isl_link_set_budget(link, isl_budget_for(peer));
 	for (int i = 0; i < most_packets; i++) {
 		isl_packet packet = isl_link_poll(link, mesh->now, frames);
 		if (packet.frames.size == 0)

@@ -7,16 +7,19 @@ static void open_link(isl_mesh *mesh, isl_peer *peer, isl_path from, const isl_s
 	isl_link_config config = {.local = peer->dial.key, .remote = hello->key, .remote_window = hello->window, .budget = ISL_MAX_FRAMES};
 	config.outgoing = &mesh->outgoing;
 	config.incoming = &mesh->incoming;
+	config.remote_lanes = isl_has_lanes(hello);
+	config.remote_grants = hello->grants;
 	if (peer->linked)
 		isl_on_replaced(mesh, peer);
 	peer->dial.key = 0;
 	peer->dial.expires_at = peer->dial.answer_by = 0;
 	peer->close_reason = ISL_NO_REASON;
+	peer->has_left = false;
 
 	peer->linked = true;
 	peer->trusted = false;
 	peer->linked_at = mesh->now;
-	peer->hello = (isl_hello){hello->guest, hello->max_message, hello->channels};
+	peer->hello = (isl_hello){hello->guest, hello->far_detours, hello->max_message, hello->channels};
 	memset(&peer->route, 0, sizeof peer->route);
 	isl_take_path(peer, from);
 	isl_link_open(&peer->link, mesh->now, &config);
@@ -27,9 +30,7 @@ static void open_link(isl_mesh *mesh, isl_peer *peer, isl_path from, const isl_s
 /* A member's link that works is kept against a HELLO from somewhere else, since ids are no secret. */
 static bool is_defended(const isl_mesh *mesh, const isl_peer *peer, isl_path from)
 {
-	isl_path path = peer->route.path;
-	bool same_path = isl_is_direct(from) ? isl_is_direct(path) && isl_same_address(from.address, path.address) : from.via == path.via;
-	return peer->trusted && !same_path && isl_link_unanswered(&peer->link, mesh->now) < DETOUR_AFTER;
+	return peer->trusted && !isl_same_path(from, peer->route.path) && isl_link_unanswered(&peer->link, mesh->now) < DETOUR_AFTER;
 }
 
 static void answer_hello(isl_mesh *mesh, isl_path from, const isl_signal *hello)
@@ -53,7 +54,7 @@ void isl_on_hello(isl_mesh *mesh, isl_path from, const isl_signal *hello)
 		return;
 	/* A new cause for refusing a HELLO goes here, before any state is kept. */
 	if (hello->fingerprint != 0) {
-		isl_refuse(mesh, from, hello->key, ISL_REFUSED_FINGERPRINT);
+		isl_on_other_game(mesh, from, hello);
 		return;
 	}
 	isl_peer *peer = isl_find_peer(mesh, hello->from);

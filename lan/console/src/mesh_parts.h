@@ -19,6 +19,7 @@ static inline isl_peer *isl_next_linked(const isl_mesh *mesh, size_t slot)
 /* mesh_address.c */
 static inline isl_path isl_path_to(isl_address address) { return (isl_path){.address = address}; }
 static inline bool isl_is_direct(isl_path path) { return path.via == 0; }
+static inline bool isl_same_path(isl_path a, isl_path b) { return a.via == b.via && isl_same_address(a.address, b.address); }
 /* Whether a datagram that came this way can be id's. An address says nothing about that, but a detour names its far end. */
 static inline bool isl_may_be_from(isl_path path, isl_id id) { return isl_is_direct(path) || path.beyond == id; }
 size_t isl_count_addresses(const isl_address_list *list);
@@ -36,10 +37,20 @@ bool isl_take_report(isl_mesh *mesh, isl_report *report);
 isl_peer *isl_find_peer(const isl_mesh *mesh, isl_id id);
 isl_peer *isl_find_linked(const isl_mesh *mesh, isl_id id);
 isl_peer *isl_find_by_token(const isl_mesh *mesh, uint32_t token);
-/* Whether its link has lately ended with a clean leave. It is then not dialled or answered, since any sign of it is stale. */
+/* Whether its link has lately ended because it left. It is then not dialled or answered, since any sign of it is stale. */
 bool isl_has_left(const isl_mesh *mesh, const isl_peer *peer);
-/* Whether a peer, which may be NULL, is reached directly and has been heard. */
-bool isl_can_relay(const isl_peer *peer);
+
+/* mesh_detour.c */
+/* Whether the path to a peer, which may be NULL, allows a detour through it. */
+bool isl_leads_on(const isl_mesh *mesh, const isl_peer *relay);
+/* Whether to pass on to one peer what another sent by the path `from`. */
+bool isl_may_carry(const isl_mesh *mesh, const isl_peer *sender, isl_path from, const isl_peer *to);
+/* Writes the next detours to try, up to RELAYS_PER_TRY, and returns how many. */
+size_t isl_take_relays(const isl_mesh *mesh, isl_peer *target, isl_path *detours);
+/* The space for frames in the peer's packets. */
+uint16_t isl_budget_for(const isl_peer *peer);
+/* Whether a packet with `size` bytes of frames should take the direct path beside the detour. */
+bool isl_also_direct(const isl_mesh *mesh, const isl_peer *peer, size_t size);
 
 /* mesh_dialtable.c */
 static inline bool isl_is_dialled(const isl_mesh *mesh, const isl_peer *peer) { return !peer->linked && mesh->now < peer->dial.expires_at; }
@@ -59,46 +70,56 @@ void isl_transmit(isl_mesh *mesh, isl_path to, isl_bytes datagram);
 void isl_send_packet(isl_mesh *mesh, const isl_peer *peer, isl_packet packet);
 /* Sends the next CLOSE of a link that has ended. */
 void isl_repeat_close(isl_mesh *mesh, isl_path to, isl_ended_link *ended);
-/* Passes a datagram from `origin` on to the member `next`. */
-void isl_forward(isl_mesh *mesh, isl_id origin, isl_id next, isl_bytes datagram);
+/* Passes a datagram from `origin` on to its target. */
+void isl_forward(isl_mesh *mesh, isl_id origin, isl_peer *target, isl_bytes datagram);
 /* Fills in the version, and who sends it. */
 void isl_send_signal(isl_mesh *mesh, isl_path to, isl_signal signal);
 /* Offers `key` to the member `id`, and echoes that member's key unless `echo` is 0. */
 void isl_send_hello(isl_mesh *mesh, isl_path to, isl_id id, isl_key key, isl_key echo);
 
 /* mesh_path.c */
-/* Writes the next detours to try, up to RELAYS_PER_TRY, and returns how many. */
-size_t isl_take_relays(isl_mesh *mesh, isl_id target, isl_path *detours);
 void isl_take_path(isl_peer *peer, isl_path path);
 void isl_search_paths(isl_mesh *mesh, isl_peer *peer);
 /* Learns from the way that a fresh packet of the given size came. */
 void isl_notice_source(isl_mesh *mesh, isl_peer *peer, isl_path from, size_t size);
+/* Learns from any datagram of the link's, even one that came another way before. */
+void isl_notice_life(const isl_mesh *mesh, isl_peer *peer, isl_path from);
 /* Takes a CHALLENGE or a RESPONSE. */
 void isl_on_challenge(isl_mesh *mesh, isl_path from, const isl_signal *signal);
 
 /* mesh_dial.c */
-/* The wait after the given number of tries. */
-isl_ms isl_back_off(isl_ms pace, unsigned tries);
 /* Keeps looking for a member whose link broke, which is what heals a split. */
 void isl_redial(isl_mesh *mesh, isl_peer *peer);
+/* Notes the fingerprint of a member that has a slot, for a REFUSE that does not name it. */
+void isl_learn_game(isl_mesh *mesh, isl_id id, uint64_t fingerprint);
+
+/* mesh_dialpace.c */
+/* The wait after the given number of tries. */
+isl_ms isl_back_off(isl_ms pace, unsigned tries);
 void isl_tick_dials(isl_mesh *mesh);
+
+/* mesh_probebudget.c */
+/* Takes one probe from the budget, if there is one to take. */
+bool isl_spend_probe(isl_probe_budget *budget, isl_ms now, bool may_use_reserve);
 
 /* mesh_seed.c */
 isl_seed *isl_find_seed(isl_mesh *mesh, isl_key key);
 void isl_tick_seeds(isl_mesh *mesh);
-void isl_on_probe(isl_mesh *mesh, isl_path from, const isl_signal *probe, size_t size);
 void isl_on_info(isl_mesh *mesh, isl_path from, const isl_signal *info);
 
+/* mesh_probe.c */
+void isl_on_probe(isl_mesh *mesh, isl_path from, const isl_signal *probe, size_t size);
+
 /* mesh_refusal.c */
-/* Answers the request that carried `key`. */
-void isl_refuse(isl_mesh *mesh, isl_path to, isl_key key, uint8_t cause);
-void isl_on_refuse(isl_mesh *mesh, isl_path from, const isl_signal *refusal);
+void isl_on_other_version(isl_mesh *mesh, isl_path from, const isl_signal *signal);
+void isl_on_other_game(isl_mesh *mesh, isl_path from, const isl_signal *hello);
+void isl_on_refuse(isl_mesh *mesh, const isl_signal *refusal);
 
 /* mesh_end.c */
 /* Ends a link for a reason that the mesh has found, and reports it. */
 void isl_fail_link(isl_mesh *mesh, isl_peer *peer, isl_reason why);
 /* Ends a link that the other end has ended, and reports it. */
-void isl_on_close(isl_mesh *mesh, isl_peer *peer, isl_reason why);
+void isl_on_close(isl_mesh *mesh, isl_peer *peer, const isl_frame *close);
 /* Ends a link in whose place the other end has opened another, and reports it. */
 void isl_on_replaced(isl_mesh *mesh, isl_peer *peer);
 isl_ended_link *isl_find_ended(isl_mesh *mesh, uint32_t token);

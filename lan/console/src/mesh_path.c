@@ -1,24 +1,18 @@
 /* How a link's packets reach its peer: new addresses and detours. A challenge tests either. */
 #include "mesh_parts.h"
 
-/* Nobody keeps a map of who hears whom: a detour that answers is one that works. */
-size_t isl_take_relays(isl_mesh *mesh, isl_id target, isl_path *detours)
-{
-	size_t count = 0;
-	for (size_t seen = 0; seen < mesh->slots && count < RELAYS_PER_TRY; seen++) {
-		mesh->relay_turn = (mesh->relay_turn + 1) % mesh->slots;
-		const isl_peer *relay = &mesh->peers[mesh->relay_turn];
-		if (isl_can_relay(relay) && relay->id != target)
-			detours[count++] = (isl_path){.via = relay->id, .beyond = target};
-	}
-	return count;
-}
-
 void isl_take_path(isl_peer *peer, isl_path path)
 {
 	peer->route.path = path;
 	peer->route.nonce = 0;
 	isl_promote_address(&peer->addresses, path.address);
+}
+
+static void change_path(isl_peer *peer, isl_path path)
+{
+	if (!isl_same_path(path, peer->route.path))
+		isl_link_path_changed(&peer->link);
+	isl_take_path(peer, path);
 }
 
 static void challenge(isl_mesh *mesh, isl_peer *peer, isl_path to)
@@ -38,7 +32,7 @@ static bool addresses_due(const isl_mesh *mesh, const isl_peer *peer)
 
 static bool relays_due(const isl_mesh *mesh, const isl_peer *peer)
 {
-	bool relay_gone = !isl_is_direct(peer->route.path) && !isl_can_relay(isl_find_peer(mesh, peer->route.path.via));
+	bool relay_gone = !isl_is_direct(peer->route.path) && !isl_leads_on(mesh, isl_find_peer(mesh, peer->route.path.via));
 	bool needs_detour = relay_gone || isl_link_unanswered(&peer->link, mesh->now) >= DETOUR_AFTER;
 	return needs_detour && mesh->now - peer->route.relays_tried_at >= SEARCH_INTERVAL;
 }
@@ -53,7 +47,7 @@ void isl_search_paths(isl_mesh *mesh, isl_peer *peer)
 	}
 	if (relays_due(mesh, peer)) {
 		peer->route.relays_tried_at = mesh->now;
-		for (size_t n = isl_take_relays(mesh, peer->id, detours); n > 0; n--)
+		for (size_t n = isl_take_relays(mesh, peer, detours); n > 0; n--)
 			challenge(mesh, peer, detours[n - 1]);
 	}
 }
@@ -62,8 +56,8 @@ void isl_notice_source(isl_mesh *mesh, isl_peer *peer, isl_path from, size_t siz
 {
 	if (!isl_is_direct(from)) {
 		/* The other end has found a detour, and we need one too. */
-		if (isl_link_unanswered(&peer->link, mesh->now) >= DETOUR_AFTER)
-			peer->route.path = from;
+		if (isl_is_direct(peer->route.path) && isl_link_unanswered(&peer->link, mesh->now) >= DETOUR_AFTER)
+			change_path(peer, from);
 		return;
 	}
 	bool may_challenge = size >= ISL_CHALLENGE_SIZE && mesh->now - peer->route.challenged_at >= CHALLENGE_PACE;
@@ -73,11 +67,18 @@ void isl_notice_source(isl_mesh *mesh, isl_peer *peer, isl_path from, size_t siz
 	}
 }
 
+void isl_notice_life(const isl_mesh *mesh, isl_peer *peer, isl_path from)
+{
+	if (isl_is_direct(from) && isl_same_address(from.address, isl_peer_address(peer)))
+		peer->route.direct_until = mesh->now + DIRECT_MEMORY;
+}
+
 void isl_on_challenge(isl_mesh *mesh, isl_path from, const isl_signal *signal)
 {
 	isl_peer *peer = isl_find_by_token(mesh, isl_token(signal->key));
 	if (!peer || peer->link.config.local != signal->key || !isl_may_be_from(from, peer->id))
 		return;
+	isl_notice_life(mesh, peer, from);
 	if (signal->kind == ISL_CHALLENGE) {
 		if (isl_spend_reply(&mesh->member_replies, mesh->now))
 			isl_send_signal(mesh, from, (isl_signal){.kind = ISL_RESPONSE, .key = peer->link.config.remote, .nonce = signal->nonce});
@@ -87,13 +88,5 @@ void isl_on_challenge(isl_mesh *mesh, isl_path from, const isl_signal *signal)
 		return;
 	if (isl_is_direct(from) && !isl_same_address(from.address, isl_peer_address(peer)))
 		isl_add_report(mesh, (isl_report){.kind = ISL_REPORT_MOVED, .peer = peer});
-	isl_take_path(peer, from);
-}
-
-bool isl_mesh_relays(const isl_mesh *mesh, const isl_peer *relay)
-{
-	EACH_LINKED(peer, mesh)
-		if (peer->route.path.via == relay->id)
-			return true;
-	return false;
+	change_path(peer, from);
 }

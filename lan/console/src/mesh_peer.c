@@ -23,9 +23,13 @@ isl_peer *isl_find_by_token(const isl_mesh *mesh, uint32_t token)
 	return NULL;
 }
 
-bool isl_has_left(const isl_mesh *mesh, const isl_peer *peer) { return peer->close_reason == ISL_LEFT && mesh->now < peer->ended_at + LINGER_TIME; }
+bool isl_has_left(const isl_mesh *mesh, const isl_peer *peer) { return peer->has_left && mesh->now < peer->ended_at + LINGER_TIME; }
 
-bool isl_can_relay(const isl_peer *peer) { return peer && peer->linked && isl_link_heard(&peer->link) && isl_is_direct(peer->route.path); }
+bool isl_mesh_has_left(const isl_mesh *mesh, isl_id id)
+{
+	const isl_peer *peer = isl_find_peer(mesh, id);
+	return peer && isl_has_left(mesh, peer);
+}
 
 void isl_mesh_trust(isl_peer *peer) { peer->trusted = true; }
 
@@ -50,7 +54,7 @@ isl_chain isl_mesh_make_entry(isl_mesh *mesh, uint8_t type, const isl_bytes *pie
 
 void isl_mesh_release_entry(isl_mesh *mesh, isl_chain entry) { isl_chain_release(&mesh->outgoing, &entry); }
 
-void isl_mesh_queue(isl_peer *peer, isl_chain entry) { isl_link_queue(&peer->link, entry); }
+void isl_mesh_queue(isl_peer *peer, isl_chain entry, isl_order order) { isl_link_queue(&peer->link, entry, order); }
 
 void isl_mesh_offer_state(isl_peer *peer, isl_state state) { isl_link_offer_state(&peer->link, state); }
 

@@ -7,8 +7,7 @@ static void on_signal(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 	if (!isl_parse_signal(datagram, &signal))
 		return;
 	if (signal.version != ISL_VERSION && signal.kind != ISL_REFUSE) {
-		if (isl_is_direct(from))
-			isl_refuse(mesh, from, signal.key, ISL_REFUSED_VERSION);
+		isl_on_other_version(mesh, from, &signal);
 		return;
 	}
 	/* A member that is leaving only keeps its links going. */
@@ -17,7 +16,7 @@ static void on_signal(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 		return;
 	switch (signal.kind) {
 	case ISL_REFUSE:
-		isl_on_refuse(mesh, from, &signal);
+		isl_on_refuse(mesh, &signal);
 		break;
 	case ISL_HELLO:
 		isl_on_hello(mesh, from, &signal);
@@ -37,6 +36,15 @@ static void on_signal(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 	}
 }
 
+/* Whether the packet at hand came inside one of the peer's own. A link reads one packet at a time. */
+static bool is_reading(const isl_mesh *mesh, const isl_peer *peer)
+{
+	for (size_t i = 0; i < mesh->nesting; i++)
+		if (mesh->reading[i].peer == peer)
+			return true;
+	return false;
+}
+
 /* Finds a packet's link by its header, and only then reads its body. It undoes make_packet in mesh_transmit.c. */
 static void on_packet(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 {
@@ -52,12 +60,11 @@ static void on_packet(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 			isl_answer_ended(mesh, from, ended, frames);
 		return;
 	}
-	if (!isl_may_be_from(from, peer->id) || !isl_parse_frames(body, &frames))
+	if (!isl_may_be_from(from, peer->id) || is_reading(mesh, peer) || !isl_parse_frames(body, &frames))
 		return;
-	if (isl_link_accept(&peer->link, mesh->now, header.number, frames)) {
-		isl_notice_source(mesh, peer, from, datagram.size);
-		mesh->reading[mesh->nesting++] = peer;
-	}
+	isl_notice_life(mesh, peer, from);
+	if (isl_link_accept(&peer->link, mesh->now, header.number, frames))
+		mesh->reading[mesh->nesting++] = (isl_reading){peer, from, datagram.size};
 }
 
 /* The one function through which every datagram enters, also one that came inside another. It leaves a packet's frames
@@ -73,20 +80,25 @@ static void receive(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 void isl_mesh_receive(isl_mesh *mesh, isl_address from, isl_bytes datagram) { receive(mesh, isl_path_to(from), datagram); }
 
 /* Passes a datagram on for the peer, or takes one that it has passed on. */
-static void on_detour(isl_mesh *mesh, const isl_peer *peer, const isl_frame *frame)
+static void on_detour(isl_mesh *mesh, const isl_reading *packet, const isl_frame *frame)
 {
+	const isl_peer *peer = packet->peer;
 	isl_id member = frame->number;
-	if (member == peer->id)
+	if (member == peer->id || mesh->nesting == ISL_MAX_NESTING)
 		return;
-	if (frame->type == ISL_FRAME_FORWARD)
-		isl_forward(mesh, peer->id, member, frame->data);
-	else
+	if (frame->type == ISL_FRAME_FORWARD) {
+		isl_peer *target = isl_find_linked(mesh, member);
+		if (target && isl_may_carry(mesh, peer, packet->from, target))
+			isl_forward(mesh, peer->id, target, frame->data);
+	} else if (isl_is_direct(packet->from) || peer->id == mesh->hub) {
 		receive(mesh, (isl_path){.via = peer->id, .beyond = member}, frame->data);
+	}
 }
 
 /* Reports what is for the owner, and acts on the frames that are about links and paths. */
-static void on_delivery(isl_mesh *mesh, isl_peer *peer, const isl_frame *frame)
+static void on_delivery(isl_mesh *mesh, const isl_reading *packet, const isl_frame *frame)
 {
+	isl_peer *peer = packet->peer;
 	switch (frame->type) {
 	case ISL_FRAME_STATE:
 		isl_add_report(mesh, (isl_report){.kind = ISL_REPORT_STATE, .peer = peer, .of.state = {frame->number, frame->clock, frame->data}});
@@ -98,12 +110,11 @@ static void on_delivery(isl_mesh *mesh, isl_peer *peer, const isl_frame *frame)
 		isl_add_report(mesh, (isl_report){.kind = ISL_REPORT_CONTROL, .peer = peer, .of.entry = frame->data});
 		break;
 	case ISL_FRAME_CLOSE:
-		isl_on_close(mesh, peer, (isl_reason)frame->number);
+		isl_on_close(mesh, peer, frame);
 		break;
 	case ISL_FRAME_FORWARD:
 	case ISL_FRAME_FORWARDED:
-		if (mesh->nesting < ISL_MAX_NESTING)
-			on_detour(mesh, peer, frame);
+		on_detour(mesh, packet, frame);
 		break;
 	default: /* from a later release */
 		break;
@@ -116,16 +127,19 @@ static size_t max_entry(const isl_peer *peer) { return peer->trusted ? ISL_MAX_E
 /* Takes one step in the innermost packet being read. */
 static void read_on(isl_mesh *mesh)
 {
-	isl_peer *peer = mesh->reading[mesh->nesting - 1];
+	const isl_reading *packet = &mesh->reading[mesh->nesting - 1];
+	isl_peer *peer = packet->peer;
 	isl_frame delivery;
 	isl_read_result result = peer->linked ? isl_link_next(&peer->link, isl_write(mesh->entry, max_entry(peer)), &delivery) : ISL_READ_END;
 	if (result == ISL_READ_DELIVERY) {
-		on_delivery(mesh, peer, &delivery);
+		on_delivery(mesh, packet, &delivery);
 		return;
 	}
 	mesh->nesting--;
 	if (result == ISL_READ_VIOLATION)
 		isl_fail_link(mesh, peer, ISL_BROKEN);
+	else if (peer->linked)
+		isl_notice_source(mesh, peer, packet->from, packet->size);
 }
 
 bool isl_mesh_next(isl_mesh *mesh, isl_report *report)

@@ -7,7 +7,6 @@ enum {
 	/* A newcomer repeats its HELLO quickly, since a player is waiting. A whole room dials one newcomer, so members take longer. */
 	NEWCOMER_RETRY = 5,
 	MEMBER_RETRY = 25,
-	PROBE_RETRY = 50,
 	/* After QUICK_DIALS tries the wait doubles, up to SLOWEST_DIAL. */
 	QUICK_DIALS = 8,
 	SLOWEST_DIAL = 500,
@@ -16,6 +15,13 @@ enum {
 	LOST_DIAL_RETRY = 2000,
 	/* How long a dial lasts after the last sign of its member, and a key after its last HELLO. */
 	DIAL_TIME = 5000,
+	/* Dials that outlast that are stale. All together send one HELLO in STALE_PACE, or in twice that after LOST_DIAL_AGE. */
+	STALE_PACE = 100,
+	/* An advertisement proves no address, so each draws only ADVERT_HELLOS, ADVERT_PACE apart. */
+	ADVERT_HELLOS = 3,
+	ADVERT_PACE = 150,
+	/* How long a member that did not read has to hear why its link ended, before a new link could hide that. */
+	OVERFLOW_PAUSE = 1000,
 	/* How long a dial lasts for a member whose link broke. */
 	LOST_DIAL_TIME = 600000,
 	/* When a dial also goes through other members. */
@@ -24,6 +30,19 @@ enum {
 	DIAL_HOPE = 1000,
 	/* How long an advertised member has to answer. */
 	ANSWER_TIME = 3000
+};
+
+/* Probing a seed. */
+enum {
+	/* The waits grow with the silence, up to these. */
+	SLOWEST_NAMED_PROBE = 2000,
+	SLOWEST_GUESS = 16000,
+	FIRST_GUESS_RETRY = 20,
+	/* Machines that may be switched off get PROBE_BURST probes at once, and then one in each PROBE_INTERVAL.
+	 * The last PROBE_RESERVE are for first tries of named ports. */
+	PROBE_BURST = 80,
+	PROBE_RESERVE = 32,
+	PROBE_INTERVAL = 100
 };
 
 /* Ending a link, beside the time-out for silence. */
@@ -50,7 +69,11 @@ enum {
 	/* How often the direct path is tried from a detour that works. */
 	RETURN_INTERVAL = 300,
 	/* Limits challenges to addresses that a packet came from. */
-	CHALLENGE_PACE = 100
+	CHALLENGE_PACE = 100,
+	/* How long one datagram shows that the direct path is not dead. */
+	DIRECT_MEMORY = 5000,
+	/* The most frames, in bytes, that are cheap enough to send two ways. */
+	SMALL_PACKET = 300
 };
 
 /* For one link. A console's socket buffer is small, and a poll should be short. */

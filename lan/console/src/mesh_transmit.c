@@ -9,48 +9,52 @@ static isl_bytes make_packet(isl_mesh *mesh, isl_header header, isl_bytes frames
 	return isl_written(&w);
 }
 
-static isl_header header_for(const isl_peer *peer, isl_packet packet) { return (isl_header){isl_token(peer->link.config.remote), packet.number}; }
+/* The one function through which every datagram leaves. */
+static void emit(const isl_mesh *mesh, isl_address to, isl_bytes datagram) { mesh->config.send(mesh->config.user, to, datagram); }
 
-/* Puts a datagram inside a packet to the next member on a detour. That member must be reached directly, so a detour never
- * takes a detour. Gives no bytes if it cannot be done. */
+/* Gives the datagram for the peer's path. Any copy for the direct path leaves here, since wrapping overwrites it. */
+static isl_bytes launch_packet(isl_mesh *mesh, const isl_peer *peer, isl_packet packet)
+{
+	isl_bytes datagram = make_packet(mesh, (isl_header){isl_token(peer->link.config.remote), packet.number}, packet.frames);
+	if (isl_also_direct(mesh, peer, packet.frames.size))
+		emit(mesh, isl_peer_address(peer), datagram);
+	return datagram;
+}
+
+/* Puts a datagram inside a packet to the next member on a detour. Gives no bytes if it is too long for that. */
 static isl_bytes wrap(isl_mesh *mesh, isl_peer *next, uint8_t type, isl_id about, isl_bytes datagram)
 {
-	if (!isl_can_relay(next))
+	if (datagram.size > ISL_MAX_OWN_DATAGRAM)
 		return ISL_NO_BYTES;
 	isl_packet packet = isl_link_detour(&next->link, mesh->frames, type, about, datagram);
-	return packet.frames.size > 0 ? make_packet(mesh, header_for(next, packet), packet.frames) : ISL_NO_BYTES;
+	return packet.frames.size > 0 ? launch_packet(mesh, next, packet) : ISL_NO_BYTES;
 }
 
-/* The one function through which every datagram leaves. */
+/* It wraps twice at most: only the hub leads on from a detour, and only if its own relay is reached directly. */
 void isl_transmit(isl_mesh *mesh, isl_path to, isl_bytes datagram)
 {
-	if (!isl_is_direct(to)) {
+	while (datagram.size > 0 && !isl_is_direct(to)) {
 		isl_peer *relay = isl_find_peer(mesh, to.via);
-		datagram = wrap(mesh, relay, ISL_FRAME_FORWARD, to.beyond, datagram);
-		if (datagram.size == 0)
+		if (!isl_leads_on(mesh, relay))
 			return;
+		datagram = wrap(mesh, relay, ISL_FRAME_FORWARD, to.beyond, datagram);
 		to = relay->route.path;
 	}
-	mesh->config.send(mesh->config.user, to.address, datagram);
+	if (datagram.size > 0)
+		emit(mesh, to.address, datagram);
 }
 
-void isl_forward(isl_mesh *mesh, isl_id origin, isl_id next, isl_bytes datagram)
+void isl_forward(isl_mesh *mesh, isl_id origin, isl_peer *target, isl_bytes datagram)
 {
-	isl_peer *peer = isl_find_peer(mesh, next);
-	isl_bytes wrapped = wrap(mesh, peer, ISL_FRAME_FORWARDED, origin, datagram);
-	if (wrapped.size > 0)
-		isl_transmit(mesh, peer->route.path, wrapped);
+	isl_transmit(mesh, target->route.path, wrap(mesh, target, ISL_FRAME_FORWARDED, origin, datagram));
 }
 
-void isl_send_packet(isl_mesh *mesh, const isl_peer *peer, isl_packet packet)
-{
-	isl_transmit(mesh, peer->route.path, make_packet(mesh, header_for(peer, packet), packet.frames));
-}
+void isl_send_packet(isl_mesh *mesh, const isl_peer *peer, isl_packet packet) { isl_transmit(mesh, peer->route.path, launch_packet(mesh, peer, packet)); }
 
 void isl_repeat_close(isl_mesh *mesh, isl_path to, isl_ended_link *ended)
 {
 	isl_builder b = isl_begin_frames(mesh->frames, sizeof mesh->frames);
-	isl_put_frame(&b, &(isl_frame){.type = ISL_FRAME_CLOSE, .number = ended->reason});
+	isl_put_frame(&b, &(isl_frame){.type = ISL_FRAME_CLOSE, .number = ended->reason, .final = ended->final});
 	isl_transmit(mesh, to, make_packet(mesh, ended->reply, isl_end_frames(&b)));
 	ended->reply.number++;
 }
@@ -67,7 +71,7 @@ void isl_send_signal(isl_mesh *mesh, isl_path to, isl_signal signal)
 
 void isl_send_hello(isl_mesh *mesh, isl_path to, isl_id id, isl_key key, isl_key echo)
 {
-	isl_signal hello = {.kind = ISL_HELLO, .key = key, .echo = echo, .to = id, .window = ISL_WINDOW};
+	isl_signal hello = {.kind = ISL_HELLO, .key = key, .echo = echo, .to = id, .window = ISL_WINDOW, .lanes = ISL_LANES, .far_detours = true};
 	hello.max_message = mesh->config.max_message;
 	hello.channels = mesh->config.channels;
 	isl_send_signal(mesh, to, hello);

@@ -64,6 +64,7 @@ static inline bool isl_same_address(isl_address a, isl_address b) { return a.ip 
 static inline bool isl_same_room(const isl_room_name *a, const isl_room_name *b) { return strcmp(a->text, b->text) == 0; }
 static inline isl_ms isl_min(isl_ms a, isl_ms b) { return a < b ? a : b; }
 static inline isl_ms isl_max(isl_ms a, isl_ms b) { return a > b ? a : b; }
+static inline isl_ms isl_distance(isl_ms a, isl_ms b) { return a > b ? a - b : b - a; }
 static inline uint8_t isl_lower(uint8_t c) { return c >= 'A' && c <= 'Z' ? (uint8_t)(c + 'a' - 'A') : c; }
 
 /* Whether a comes after b on a counter that wraps. */

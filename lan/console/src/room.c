@@ -66,7 +66,11 @@ void isl_room_tick(isl_room *room)
 		return;
 	isl_mesh_tick(&room->mesh);
 	isl_take_reports(room);
+	if (isl_room_stage(room) == ISL_PLAYING)
+		isl_drop_strays(room);
 	isl_review(room);
+	if (isl_room_stage(room) == ISL_PLAYING)
+		isl_watch_split(room);
 	if (isl_room_active(room)) {
 		isl_renew_dials(&room->election);
 		isl_mesh_tick_dials(&room->mesh);

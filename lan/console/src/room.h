@@ -23,11 +23,12 @@ typedef struct {
 	void *user;
 } isl_room_io;
 
-/* The host that the game was last told of. Its id is 0 again once that member's link has ended. */
+/* The sign of a second host, which cannot be merged with. Its host is 0 while there is none. */
 typedef struct {
-	isl_id id;
-	uint32_t term;
-} isl_named_host;
+	isl_id host;
+	isl_ms since, seen_at;
+	bool lasting;
+} isl_split;
 
 /* This member as a player. */
 typedef struct {
@@ -41,6 +42,7 @@ typedef struct {
 	isl_reason reason;     /* what the others are told */
 	isle_lan_result cause; /* what the game is told */
 	isl_ms since;
+	int close_rounds; /* sent so far */
 	bool unconfirmed; /* some link ended before its member had our LEAVE */
 } isl_farewell;
 
@@ -53,7 +55,8 @@ typedef struct {
 
 	isl_contacts contacts;
 	isl_election election;
-	isl_named_host named;
+	isl_host named; /* that the game was last told of; its id is 0 again once that member's link has ended */
+	isl_split split;
 	isl_own_state own;
 	isl_farewell farewell;
 
@@ -68,6 +71,7 @@ static inline bool isl_room_active(const isl_room *room) { return isl_mesh_activ
 static inline bool isl_room_seated(const isl_room *room) { return room->election.seated; }
 /* The room's limit, or 0 before admission. */
 static inline uint8_t isl_room_max_members(const isl_room *room) { return room->election.roster.max_members; }
+static inline bool isl_room_is_split(const isl_room *room) { return isl_room_active(room) && room->split.lasting; }
 static inline bool isl_room_hosts_term(const isl_room *room, uint32_t term) { return isl_hosts_term(&room->election, term); }
 
 /* room.c */

@@ -37,7 +37,7 @@ void isl_name_host(isl_room *room)
 	bool already_named = room->named.id == e->choice && room->named.term == e->roster.term;
 	if (!e->seated || !host_is_here || already_named)
 		return;
-	room->named = (isl_named_host){e->choice, e->roster.term};
+	room->named = (isl_host){e->choice, e->roster.term};
 	isl_mesh_set_stage(&room->mesh, ISL_PLAYING);
 	isl_emit(room, (isl_event){.kind = ISL_EVENT_HOST, .member = room->named.id, .number = room->named.term});
 }

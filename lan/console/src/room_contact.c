@@ -29,9 +29,22 @@ isl_chain isl_make_control(isl_mesh *mesh, isl_control control)
 	return isl_mesh_make_entry(mesh, ISL_FRAME_CONTROL, &whole, 1);
 }
 
+static isl_order order_of(uint8_t kind)
+{
+	switch (kind) {
+	case ISL_CONTROL_JOIN:
+	case ISL_CONTROL_STATE:
+		return ISL_IN_TURN;
+	case ISL_CONTROL_LEAVE:
+		return ISL_LAST;
+	default:
+		return ISL_AHEAD;
+	}
+}
+
 void isl_tell(isl_mesh *mesh, const isl_contact *to, isl_control control)
 {
 	isl_chain entry = isl_make_control(mesh, control);
-	isl_mesh_queue(to->peer, entry);
+	isl_mesh_queue(to->peer, entry, order_of(control.kind));
 	isl_mesh_release_entry(mesh, entry);
 }

@@ -11,6 +11,7 @@ typedef struct {
 	/* Its last. That outlasts a STATUS, so that the winner of a merge can seat its group. */
 	isl_roster roster;
 	isl_ms roster_at;  /* when that came */
+	isl_ms claimed_at; /* when a ROSTER last followed a STATUS, or came first */
 	bool roster_taken; /* we have adopted it */
 	isl_ms deposed_at; /* when a STATUS last ended its claim; 0 once its group has been absorbed */
 
@@ -35,6 +36,7 @@ typedef struct {
 
 	bool greeted, greeted_us; /* ARRIVE sent, and received */
 	bool arrived;             /* both, and the game has been told */
+	isl_ms stray_until;       /* when its link ends unless it is back under our host; 0 while it is */
 
 	/* What it has sent. */
 	isl_player player;

@@ -35,7 +35,7 @@ void isl_want_roster(isl_election *e)
 void isl_renew_dials(isl_election *e)
 {
 	for (int i = 0; i < e->roster.count; i++)
-		isl_mesh_dial(e->mesh, e->roster.seats[i].id, e->roster.seats[i].address);
+		isl_mesh_dial(e->mesh, e->roster.seats[i].id, isl_seat_address(&e->roster.seats[i]));
 	EACH_CONTACT(c, e->contacts)
 		isl_mesh_dial(e->mesh, c->standing.choice, ISL_NO_ADDRESS);
 }

@@ -6,7 +6,7 @@
  * too many does no harm. Between calls this member is in one of three positions:
  *
  *   host      `choice` is itself, and `seated` is set. It owns `roster` (room_host.c, room_merge.c).
- *   follower  `seated` is set: `choice` is linked, and claims with `roster` (room_follow.c).
+ *   follower  `seated` is set: `choice` is linked, and claims with `roster` (room_follow.c, room_defect.c).
  *   seeker    `seated` is clear. `choice` is whom it asks or waits for, or 0 (room_follow.c). */
 #ifndef ISL_ROOM_ELECTION_H
 #define ISL_ROOM_ELECTION_H
@@ -19,6 +19,26 @@ typedef struct {
 	isl_reason reason;
 	isle_lan_result cause;
 } isl_failure;
+
+/* The game of a member that has refused this one. */
+typedef struct {
+	bool known;
+	uint8_t text_size;
+	uint8_t text[ISL_MAX_GAME_TEXT];
+	uint64_t fingerprint;
+} isl_other_game;
+
+/* One member's spell as host. */
+typedef struct {
+	isl_id id;
+	uint32_t term;
+} isl_host;
+
+/* What a host's claim is judged by. Its times are on our clock. */
+typedef struct {
+	bool guest;
+	isl_ms serving_since, present_since;
+} isl_seniority;
 
 typedef struct {
 	isl_id self;
@@ -40,6 +60,12 @@ typedef struct {
 	isl_ms patient_since; /* when it began to wait for the first of the line */
 	/* The last refusal that it got. A newcomer fails with that instead of founding. */
 	isle_lan_result refusal;
+	isl_other_game other_game;
+	/* Set if it fails because it reaches a member, but not that member's host. */
+	bool host_unreached;
+
+	/* The last host that a follower left for a senior one (room_defect.c). */
+	isl_host forsaken;
 
 	/* A host's clocks, which decide a merge. */
 	isl_ms present_since; /* when it was admitted; 0 before that */
@@ -110,6 +136,12 @@ void isl_doubt(isl_election *e);
 void isl_resolve_doubt(isl_election *e);
 
 /* room_merge.c */
+/* That of a contact that claims. */
+isl_seniority isl_seniority_of(const isl_contact *c);
+/* Whether only their presence can tell two hosts apart, as with two successors. */
+bool isl_began_together(isl_seniority a, isl_seniority b);
+/* Prefers a host that is no guest, then the longer service, then the longer presence. */
+bool isl_outranks(isl_seniority a, isl_seniority b);
 /* Decides against every other host with a higher id. It may end this member's spell as host. */
 void isl_meet_rivals(isl_election *e);
 void isl_yield_to(isl_election *e, isl_id winner);
@@ -126,6 +158,10 @@ void isl_take_over(isl_election *e);
 /* A host's step. */
 isl_step isl_preside(isl_election *e);
 
+/* room_defect.c */
+/* For a follower. Returns whether it has left its host for a senior one. */
+bool isl_defect(isl_election *e, const isl_contact *host);
+
 /* room_follow.c */
 /* The step of a member that is not host. */
 isl_step isl_follow(isl_election *e);
@@ -133,7 +169,7 @@ isl_step isl_follow(isl_election *e);
 /* room_hear.c */
 /* Takes a contact's STATUS, ROSTER, YIELD or FULL. A ROSTER has been read into the contact's standing. */
 void isl_hear(isl_election *e, isl_contact *from, const isl_control *control);
-void isl_hear_refusal(isl_election *e, uint8_t cause);
+void isl_hear_refusal(isl_election *e, const isl_refusal *refusal);
 /* Takes a new link. */
 void isl_meet(isl_contact *c);
 /* Takes the end of a link. The contact is no longer among the contacts. */

@@ -68,6 +68,15 @@ static bool someone_may_know_host(const isl_election *e)
 	return false;
 }
 
+/* Whether some contact's choice is a member that we have no link to. */
+static bool someone_follows_unreached(const isl_election *e)
+{
+	EACH_CONTACT(c, e->contacts)
+		if (c->standing.choice && !isl_chooses_us(e, c) && !isl_find_contact(e->contacts, c->standing.choice))
+			return true;
+	return false;
+}
+
 /* Until when to wait for a room that may exist but has not let us in, and what is wrong if it has not by then. */
 typedef struct {
 	isl_ms until;
@@ -81,10 +90,15 @@ static signs signs_of_room(const isl_election *e)
 	/* A member that has played goes on in a room of its own. */
 	if (e->mesh->stage != ISL_JOINING)
 		return found;
-	if (e->refusal != ISLE_LAN_OK)
-		found.fault = e->refusal;
-	else if (awaited_until)
-		found = (signs){isl_max(found.until, awaited_until), ISLE_LAN_UNREACHABLE};
+	if (someone_follows_unreached(e))
+		return (signs){found.until, ISLE_LAN_UNREACHABLE};
+	if (e->refusal != ISLE_LAN_OK) {
+		/* The refuser may be a newcomer that is refused in turn, by one that we are linked to. */
+		isl_ms wait = isl_next_contact(e->contacts, NULL) ? REFUSED_WAIT : 0;
+		return (signs){isl_max(found.until, e->listen_until + wait), e->refusal};
+	}
+	if (awaited_until)
+		return (signs){isl_max(found.until, awaited_until), ISLE_LAN_UNREACHABLE};
 	return found;
 }
 
@@ -102,6 +116,7 @@ static isl_step look_around(isl_election *e)
 		return ISL_SETTLED;
 	if (room.fault != ISLE_LAN_OK) {
 		e->failure = (isl_failure){ISL_LEFT, room.fault};
+		e->host_unreached = someone_follows_unreached(e);
 		return ISL_SETTLED;
 	}
 	isl_found(e);
@@ -120,7 +135,7 @@ isl_step isl_follow(isl_election *e)
 		take_roster(e, c);
 		if (isl_claims(c)) {
 			e->seated = true;
-			return ISL_SETTLED;
+			return isl_defect(e, c) ? ISL_LOOK_AGAIN : ISL_SETTLED;
 		}
 	}
 	if (e->seated) {

@@ -4,6 +4,8 @@
 static void hear_status(isl_election *e, isl_contact *from, const isl_control *status)
 {
 	isl_standing *standing = &from->standing;
+	if (status->number == from->id) /* only a ROSTER can say that */
+		return;
 	if (isl_claims(from))
 		standing->deposed_at = e->mesh->now;
 	standing->choice = status->number;
@@ -15,7 +17,9 @@ static void hear_roster(const isl_election *e, isl_contact *from)
 {
 	isl_standing *standing = &from->standing;
 	for (isl_seat *seat = standing->roster.seats; seat < standing->roster.seats + standing->roster.count; seat++)
-		seat->address = isl_mesh_reachable(from->peer, seat->address);
+		isl_set_seat_address(seat, isl_mesh_reachable(from->peer, isl_seat_address(seat)));
+	if (!standing->said_roster)
+		standing->claimed_at = e->mesh->now;
 	standing->choice = from->id;
 	standing->said_roster = true;
 	standing->roster_taken = standing->told_to_yield = false;
@@ -46,13 +50,24 @@ void isl_hear(isl_election *e, isl_contact *from, const isl_control *control)
 	}
 }
 
-/* Each cause becomes the result that the game is told. One from a later release is ignored. */
-void isl_hear_refusal(isl_election *e, uint8_t cause)
+static void note_other_game(isl_other_game *game, const isl_needed_game *needed)
 {
-	if (cause == ISL_REFUSED_VERSION)
+	isl_writer text = isl_write(game->text, sizeof game->text);
+	isl_put_bytes(&text, needed->text);
+	game->known = true;
+	game->fingerprint = needed->fingerprint;
+	game->text_size = (uint8_t)text.size;
+}
+
+/* Each cause becomes the result that the game is told. One from a later release is ignored. */
+void isl_hear_refusal(isl_election *e, const isl_refusal *refusal)
+{
+	if (refusal->cause == ISL_REFUSED_VERSION)
 		e->refusal = ISLE_LAN_OTHER_VERSION;
-	else if (cause == ISL_REFUSED_FINGERPRINT)
+	else if (refusal->cause == ISL_REFUSED_FINGERPRINT)
 		e->refusal = ISLE_LAN_OTHER_GAME;
+	if (refusal->needed.known)
+		note_other_game(&e->other_game, &refusal->needed);
 }
 
 /* Any ack on a link that is newer than a doubt counts. */

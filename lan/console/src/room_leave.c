@@ -36,19 +36,31 @@ static void abandon(isl_room *room, isl_contact *c, int resends)
 	send_leave(room, c);
 	for (int i = 0; i < resends; i++)
 		isl_mesh_resend_all(&room->mesh, c->peer);
-	isl_mesh_abandon(&room->mesh, c->peer, ISL_BROKEN);
+	isl_mesh_abandon(&room->mesh, c->peer);
 	isl_forget(room, c, ISL_BROKEN);
 }
 
 /* Links on a detour go first, while their relays still listen. */
 static void end_room(isl_room *room, int resends)
 {
-	EACH_CONTACT(c, &room->contacts)
-		if (c->peer->route.path.via)
-			abandon(room, c, resends);
-	EACH_CONTACT(c, &room->contacts)
-		abandon(room, c, resends);
+	for (int wrappings = ISL_MAX_NESTING - 1; wrappings >= 0; wrappings--)
+		EACH_CONTACT(c, &room->contacts)
+			if (isl_mesh_wrappings(&room->mesh, c->peer) >= wrappings)
+				abandon(room, c, resends);
 	isl_mesh_set_stage(&room->mesh, ISL_ENDED);
+}
+
+/* An unconfirmed link's queues may be full, so its CLOSE is repeated. The last round ends the room. */
+static void send_due_closes(isl_room *room, isl_ms elapsed)
+{
+	int due = elapsed < LEAVE_TIME ? 0 : 1 + (int)isl_min((elapsed - LEAVE_TIME) / CLOSE_PACE, CLOSE_ROUNDS);
+	if (due >= CLOSE_ROUNDS) {
+		end_room(room, 0);
+	} else if (due > room->farewell.close_rounds) {
+		room->farewell.close_rounds = due;
+		EACH_CONTACT(c, &room->contacts)
+			isl_mesh_send_final_close(&room->mesh, c->peer);
+	}
 }
 
 void isl_review_leaving(isl_room *room)
@@ -63,7 +75,9 @@ void isl_review_leaving(isl_room *room)
 		else
 			isl_end_link(room, c, ISL_LEFT);
 	}
-	if (!isl_next_contact(&room->contacts, NULL) || elapsed >= LEAVE_TIME)
+	if (isl_next_contact(&room->contacts, NULL))
+		send_due_closes(room, elapsed);
+	else
 		end_room(room, 0);
 }
 
@@ -71,6 +85,8 @@ void isl_room_leave(isl_room *room, isl_reason reason, isle_lan_result cause)
 {
 	if (!isl_room_active(room))
 		return;
+	if (isl_hosting(&room->election))
+		isl_publish(&room->election); /* the successor goes by the last roster */
 	isl_mesh_set_stage(&room->mesh, ISL_LEAVING);
 	room->farewell = (isl_farewell){.reason = reason, .cause = cause, .since = isl_room_now(room)};
 	isl_review_leaving(room);

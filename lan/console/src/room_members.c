@@ -17,7 +17,7 @@ static isl_info_member member_in(const isl_room *room, const isl_seat *seat)
 		return (isl_info_member){.id = seat->id, .player = room->own.player};
 	if (c)
 		return (isl_info_member){.id = seat->id, .player = c->player, .address = isl_peer_address(c->peer)};
-	return (isl_info_member){.id = seat->id, .address = seat->address};
+	return (isl_info_member){.id = seat->id, .address = isl_seat_address(seat)};
 }
 
 void isl_answer_probe(isl_room *room, const isl_probe *probe)

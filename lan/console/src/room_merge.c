@@ -11,18 +11,25 @@
 
 static bool ours_to_decide(const isl_election *e, const isl_contact *c) { return isl_claims(c) && c->id > e->self; }
 
-/* The longer service wins. Hosts that began together, as two successors do, go by who has been in the room longer. */
+/* A roster gives ages, and not times. */
+isl_seniority isl_seniority_of(const isl_contact *c)
+{
+	const isl_standing *standing = &c->standing;
+	return (isl_seniority){c->peer->hello.guest, standing->roster_at - standing->roster.served, standing->roster_at - standing->roster.present};
+}
+
+bool isl_began_together(isl_seniority a, isl_seniority b) { return a.guest == b.guest && isl_distance(a.serving_since, b.serving_since) < SAME_SERVICE; }
+
+bool isl_outranks(isl_seniority a, isl_seniority b)
+{
+	if (a.guest != b.guest)
+		return b.guest;
+	return isl_began_together(a, b) ? a.present_since < b.present_since : a.serving_since < b.serving_since;
+}
+
 static bool outranks_us(const isl_election *e, const isl_contact *rival)
 {
-	if (rival->peer->hello.guest)
-		return false;
-	/* A roster gives ages and not times, so these are on our clock. */
-	isl_ms rival_serving_since = rival->standing.roster_at - rival->standing.roster.served;
-	isl_ms rival_present_since = rival->standing.roster_at - rival->standing.roster.present;
-	isl_ms lead = e->serving_since - rival_serving_since;
-	if (isl_max(lead, -lead) >= SAME_SERVICE)
-		return lead > 0;
-	return rival_present_since < e->present_since;
+	return isl_outranks(isl_seniority_of(rival), (isl_seniority){false, e->serving_since, e->present_since});
 }
 
 /* Should the winner go away, our own roster's line comes after it. */

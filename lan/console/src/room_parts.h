@@ -32,6 +32,17 @@ void isl_end_link(isl_room *room, isl_contact *c, isl_reason why);
 /* Takes leave on each link, and ends the room when none is left. */
 void isl_review_leaving(isl_room *room);
 
+/* room_split.c */
+/* Ends the links of members that have gone over to another host, so that the members of one room agree on who is in it. */
+void isl_drop_strays(isl_room *room);
+void isl_watch_split(isl_room *room);
+
+/* room_pressure.c: `to` is one member, or 0 for all, and `size` is that of the entry. */
+bool isl_is_recipient(const isl_contact *c, isl_id to);
+/* Ends the links that would hold up a message to others for too long. */
+void isl_make_way(isl_room *room, isl_id to, size_t size);
+bool isl_must_wait(const isl_room *room, isl_id to, size_t size);
+
 /* room_review.c */
 /* Brings this member's stand up to date, and tells whom it concerns. */
 void isl_review(isl_room *room);

@@ -3,14 +3,16 @@
 
 static void send_join(isl_room *room, const isl_contact *c) { isl_tell(&room->mesh, c, (isl_control){.kind = ISL_CONTROL_JOIN, .player = room->own.player}); }
 
-/* The first state on a link goes in the stream, so that later messages find the player there. */
+/* The first state on a link goes in the stream, so that later messages find the player there. If it would wait there, it
+ * goes in a frame too, and whichever copy comes second is refused as stale. */
 static void offer_state(isl_room *room, isl_contact *c)
 {
 	const isl_kept_state *own = &room->own.state;
 	isl_bytes body = isl_span(own->body, own->size);
-	if (c->state_streamed)
+	bool would_wait = isl_link_backlog(&c->peer->link) > isl_blocks_for(ISL_MAX_SEGMENT) || !isl_link_has_credit_for(&c->peer->link, body.size);
+	if (c->state_streamed || would_wait)
 		isl_mesh_offer_state(c->peer, (isl_state){own->sequence, own->clock, body});
-	else
+	if (!c->state_streamed)
 		isl_tell(&room->mesh, c, (isl_control){.kind = ISL_CONTROL_STATE, .number = own->sequence, .clock = own->clock, .data = body});
 	c->state_streamed = true;
 }

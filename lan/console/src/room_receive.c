@@ -155,7 +155,7 @@ static void on_report(isl_room *room, const isl_report *report)
 		isl_room_discovered(room, report->of.sighting);
 		break;
 	case ISL_REPORT_REFUSED:
-		isl_hear_refusal(&room->election, report->of.refusal);
+		isl_hear_refusal(&room->election, &report->of.refusal);
 		break;
 	}
 }

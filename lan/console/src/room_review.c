@@ -22,6 +22,7 @@ void isl_review(isl_room *room)
 		isl_room_leave(room, e->failure.reason, e->failure.cause);
 		return;
 	}
+	isl_mesh_set_hub(&room->mesh, e->seated ? e->choice : 0);
 	isl_publish(e);
 	isl_greet(room);
 	isl_name_host(room);

@@ -14,7 +14,7 @@ void isl_add_seat(isl_election *e, isl_seat seat)
 	isl_roster *roster = &e->roster;
 	if (roster->count >= roster->max_members || isl_has_seat(roster, seat.id))
 		return;
-	bool may_come = isl_mesh_dial(e->mesh, seat.id, seat.address);
+	bool may_come = isl_mesh_dial(e->mesh, seat.id, isl_seat_address(&seat));
 	if (!may_come)
 		return;
 	e->reserved_until[roster->count] = 0;
@@ -45,7 +45,9 @@ static bool seat_may_come_free(const isl_election *e)
 
 void isl_admit(isl_election *e, isl_contact *c)
 {
-	isl_add_seat(e, (isl_seat){c->id, isl_peer_address(c->peer), c->peer->hello.guest});
+	isl_seat seat = {.id = c->id, .guest = c->peer->hello.guest};
+	isl_set_seat_address(&seat, isl_peer_address(c->peer));
+	isl_add_seat(e, seat);
 	if (isl_has_seat(&e->roster, c->id) || c->standing.told_full || seat_may_come_free(e))
 		return;
 	isl_publish(e); /* it must know that it has no seat before it believes FULL */

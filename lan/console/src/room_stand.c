@@ -11,9 +11,9 @@ static void refresh_roster(isl_election *e)
 	for (isl_seat *seat = e->roster.seats; seat < e->roster.seats + e->roster.count; seat++) {
 		const isl_contact *c = isl_find_contact(e->contacts, seat->id);
 		if (seat->id == e->self)
-			seat->address = ISL_NO_ADDRESS;
+			isl_set_seat_address(seat, ISL_NO_ADDRESS);
 		else if (c && isl_peer_address(c->peer).port)
-			seat->address = isl_peer_address(c->peer);
+			isl_set_seat_address(seat, isl_peer_address(c->peer));
 	}
 }
 
@@ -37,7 +37,7 @@ void isl_publish(isl_election *e)
 			continue;
 		if (!entry)
 			entry = make_stand(e);
-		isl_mesh_queue(c->peer, entry);
+		isl_mesh_queue(c->peer, entry, ISL_LATEST);
 		c->standing.told_version = e->version;
 	}
 	isl_mesh_release_entry(e->mesh, entry);

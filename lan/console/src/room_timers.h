@@ -12,7 +12,9 @@ enum {
 	/* Of a gap between two polls, only this much counts as listening. */
 	LONGEST_FRAME = 100,
 	/* Outlasts a crashed host's time-out and the hand-over after it. */
-	HOST_WAIT = 8000
+	HOST_WAIT = 8000,
+	/* How much longer a refused newcomer listens if a linked one may yet found the room. */
+	REFUSED_WAIT = 1000
 };
 
 /* Succession. */
@@ -33,12 +35,31 @@ enum {
 	DOUBT_TIME = 500
 };
 
+/* Rooms that cannot merge. */
+enum {
+	/* How long two hosts get to meet before their members choose between them. */
+	DEFECT_TIME = 3000,
+	/* The difference below which such a member goes by the hosts' ids. */
+	SAME_PRESENCE = 250,
+	/* Lets a member's next STATUS arrive before its link is ended for having another host. */
+	STRAY_TIME = 500,
+	/* Outlasts any hand-over and merge. Another host that lasts longer is reported. */
+	SPLIT_TIME = 8000,
+	/* Bridges the moments in which no link shows that other host. */
+	SPLIT_MEMORY = 5000
+};
+
 /* Sending and leaving. */
 enum {
 	/* A stream that has not moved for this long is stuck rather than slow. */
 	STUCK_TIME = 500,
-	/* Keeps leaving under the promised second. */
-	LEAVE_TIME = 900
+	/* How long others wait for a reader that grants no credit. It is well over the second in which a reader must drain its events. */
+	READER_PATIENCE = 2000,
+	/* How long a member waits for its LEAVE to be confirmed. After that it sends CLOSE in CLOSE_ROUNDS, CLOSE_PACE apart,
+	 * which keeps it under the promised second. */
+	LEAVE_TIME = 860,
+	CLOSE_ROUNDS = 3,
+	CLOSE_PACE = 20
 };
 
 #endif

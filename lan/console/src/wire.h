@@ -13,9 +13,11 @@ enum {
 	ISL_CHALLENGE_SIZE = 15,
 	ISL_PACKET_HEADER = 6,
 	ISL_MAX_FRAMES = ISL_MAX_OWN_DATAGRAM - ISL_PACKET_HEADER, /* in a packet that holds nothing else */
+	ISL_DETOUR_OVERHEAD = ISL_PACKET_HEADER + 1 + 4,           /* a header, a type and an id */
 	ISL_ACK_SPAN = 64,                                         /* packets before its largest that an ACK covers */
 	ISL_MAX_SEGMENT = 1140,
 	ISL_MAX_CONTROL = 2048,
+	ISL_MAX_GAME_TEXT = 64,
 	ISL_MAIL_OVERHEAD = 6,
 	ISL_MAX_ENTRY = ISL_MAX_MESSAGE + ISL_MAIL_OVERHEAD,
 	ISL_MAX_STATE_BODY = ISL_STATE_SIZE + ISL_MAX_EXTRA
@@ -41,12 +43,21 @@ typedef struct {
 static inline void isl_add_channel(isl_channel_set *set, uint8_t channel) { set->bits[channel / 8] |= (uint8_t)(1U << channel % 8); }
 static inline bool isl_has_channel(const isl_channel_set *set, uint8_t channel) { return set->bits[channel / 8] >> channel % 8 & 1; }
 
+/* A fingerprint, and the start of the text that it is the hash of, which may hold any bytes. */
+typedef struct {
+	bool known;
+	uint64_t fingerprint;
+	isl_bytes text;
+} isl_needed_game;
+
 typedef struct {
 	uint8_t version, kind;
 	isl_key key;
-	uint8_t cause;  /* REFUSE */
 	uint32_t nonce; /* CHALLENGE, RESPONSE */
 	uint8_t first;  /* PROBE, INFO */
+	/* REFUSE */
+	uint8_t cause;
+	isl_needed_game needed;
 	/* HELLO, INFO */
 	isl_id from;
 	uint64_t fingerprint;
@@ -54,7 +65,8 @@ typedef struct {
 	/* HELLO */
 	isl_key echo;
 	isl_id to;
-	bool guest;
+	bool guest, grants, far_detours;
+	uint8_t lanes;
 	uint16_t window;
 	uint32_t max_message;
 	isl_channel_set channels;
@@ -81,12 +93,27 @@ enum {
 	ISL_FRAME_PING,
 	ISL_FRAME_CLOSE,
 	ISL_FRAME_FORWARD,
-	ISL_FRAME_FORWARDED
+	ISL_FRAME_FORWARDED,
+	ISL_FRAME_LANE = 13 /* only on the wire: as a value it is a PART, a MESSAGE or a CONTROL with a lane */
+};
+
+/* The lanes that this peer has. A member that announces none has only the first. */
+enum { ISL_MAIN_LANE, ISL_MEMBERSHIP_LANE, ISL_LANES };
+
+static inline bool isl_has_lanes(const isl_signal *hello) { return hello->lanes > ISL_MEMBERSHIP_LANE; }
+
+/* Credit counts the bytes of a stream outside its membership lane. */
+enum {
+	ISL_CREDIT_WINDOW = 2 << 20,  /* what a sender may use before any CREDIT has come */
+	ISL_LEAVING_CREDIT = 4 << 20, /* how much more once it has queued its LEAVE */
+	ISL_ENTRY_COST = 64           /* added for each entry */
 };
 
 typedef struct {
 	uint8_t type;
 	bool wants_ack;
+	uint8_t lane;     /* segments */
+	bool final;       /* CLOSE: its sender has left the room */
 	uint32_t number;  /* ACK's largest, a sequence, a segment number, a reason or a member */
 	uint32_t clock;   /* states */
 	uint64_t missing; /* ACK */
@@ -110,11 +137,21 @@ typedef struct {
 	isl_bytes body;
 } isl_state;
 
+/* Every contact keeps a roster of these, so the address is spelt out: an isl_address would bring its padding. */
 typedef struct {
 	isl_id id;
-	isl_address address;
+	uint32_t ip;
+	uint16_t port;
 	bool guest;
 } isl_seat;
+
+static inline isl_address isl_seat_address(const isl_seat *seat) { return (isl_address){seat->ip, seat->port}; }
+
+static inline void isl_set_seat_address(isl_seat *seat, isl_address address)
+{
+	seat->ip = address.ip;
+	seat->port = address.port;
+}
 
 typedef struct {
 	uint32_t term, served, present;
@@ -131,12 +168,13 @@ enum {
 	ISL_CONTROL_JOIN,
 	ISL_CONTROL_STATE,
 	ISL_CONTROL_MAIL,
-	ISL_CONTROL_LEAVE
+	ISL_CONTROL_LEAVE,
+	ISL_CONTROL_CREDIT
 };
 
 typedef struct {
 	uint8_t kind;
-	uint32_t number;          /* a choice, a term, max members, a sequence or a reason */
+	uint32_t number;          /* a choice, a term, max members, a sequence, a reason or a limit */
 	uint32_t clock;           /* STATE */
 	uint8_t channel;          /* MAIL */
 	isl_address address;      /* STATUS */
@@ -181,6 +219,8 @@ uint16_t isl_largest_segment(size_t budget);
 /* wire_bodies.c */
 /* Fills in a frame whose type is set, or says that its body is malformed. */
 bool isl_parse_body(isl_bytes body, isl_frame *frame);
+/* The type that a frame has on the wire. */
+static inline uint8_t isl_wire_type(const isl_frame *frame) { return frame->lane == ISL_MAIN_LANE ? frame->type : (uint8_t)ISL_FRAME_LANE; }
 size_t isl_body_size(const isl_frame *frame);
 void isl_put_body(isl_writer *w, const isl_frame *frame);
 

@@ -3,7 +3,13 @@
 
 enum { ANY = ISL_MAX_DATAGRAM };
 
-/* A body is a number and a clock of these sizes, and then from `least` to `most` bytes of data. */
+/* A LANE frame's third byte has the lane, and above it the segment's type, counted from PART. */
+enum { LANE_MASK = 0x3F, LANE_TYPE_SHIFT = 6 };
+
+/* The byte after the reason in a final CLOSE. */
+enum { FINAL_MARK = 1 };
+
+/* A body is a number and a clock of these sizes, a LANE's or a final CLOSE's own byte, and from `least` to `most` bytes of data. */
 typedef struct {
 	uint8_t number, clock;
 	uint16_t least, most;
@@ -22,6 +28,7 @@ static layout layout_of(uint8_t type)
 	case ISL_FRAME_PART:
 	case ISL_FRAME_MESSAGE:
 	case ISL_FRAME_CONTROL:
+	case ISL_FRAME_LANE:
 		return (layout){2, 0, 1, ISL_MAX_SEGMENT};
 	case ISL_FRAME_CLOSE:
 		return (layout){1, 0, 0, ANY};
@@ -34,12 +41,27 @@ static layout layout_of(uint8_t type)
 	}
 }
 
+static void get_lane(isl_reader *r, isl_frame *frame)
+{
+	uint8_t both = isl_get8(r);
+	frame->lane = both & LANE_MASK;
+	frame->type = (uint8_t)(ISL_FRAME_PART + (both >> LANE_TYPE_SHIFT));
+	if (frame->lane == ISL_MAIN_LANE || frame->type > ISL_FRAME_CONTROL)
+		r->bad = true;
+}
+
 bool isl_parse_body(isl_bytes body, isl_frame *frame)
 {
 	isl_reader r = isl_read(body);
 	layout shape = layout_of(frame->type);
 	frame->number = frame->type == ISL_FRAME_CLOSE ? (uint32_t)isl_get_reason(&r) : (uint32_t)isl_get(&r, shape.number);
 	frame->clock = (uint32_t)isl_get(&r, shape.clock);
+	frame->lane = ISL_MAIN_LANE;
+	frame->final = false;
+	if (frame->type == ISL_FRAME_LANE)
+		get_lane(&r, frame);
+	else if (frame->type == ISL_FRAME_CLOSE && r.left > 0)
+		frame->final = isl_get8(&r) == FINAL_MARK;
 	bool well_formed = !r.bad && r.left >= shape.least && r.left <= shape.most;
 	frame->missing = frame->type == ISL_FRAME_ACK ? isl_get(&r, r.left) : 0;
 	frame->data = isl_rest(&r);
@@ -58,7 +80,8 @@ static size_t missing_size(uint64_t missing)
 size_t isl_body_size(const isl_frame *frame)
 {
 	layout shape = layout_of(frame->type);
-	return missing_size(frame->missing) + shape.number + shape.clock + frame->data.size;
+	size_t own_byte = frame->lane != ISL_MAIN_LANE || frame->final ? 1 : 0;
+	return missing_size(frame->missing) + shape.number + shape.clock + own_byte + frame->data.size;
 }
 
 void isl_put_body(isl_writer *w, const isl_frame *frame)
@@ -66,6 +89,10 @@ void isl_put_body(isl_writer *w, const isl_frame *frame)
 	layout shape = layout_of(frame->type);
 	isl_put(w, frame->number, shape.number);
 	isl_put(w, frame->clock, shape.clock);
+	if (frame->lane != ISL_MAIN_LANE)
+		isl_put(w, frame->lane | (unsigned)(frame->type - ISL_FRAME_PART) << LANE_TYPE_SHIFT, 1);
+	else if (frame->final)
+		isl_put(w, FINAL_MARK, 1);
 	isl_put(w, frame->missing, missing_size(frame->missing));
 	isl_put_bytes(w, frame->data);
 }

@@ -21,7 +21,7 @@ static bool get_roster(isl_reader *r, isl_roster *roster)
 		isl_seat *seat = &roster->seats[roster->count];
 		seat->id = isl_get32(r);
 		seat->guest = isl_get8(r) & 1;
-		seat->address = isl_get_address(r);
+		isl_set_seat_address(seat, isl_get_address(r));
 		if (!isl_valid_id(seat->id) || isl_has_seat(roster, seat->id))
 			return false;
 	}
@@ -38,7 +38,7 @@ static void put_roster(isl_writer *w, const isl_roster *roster)
 	for (int i = 0; i < roster->count; i++) {
 		isl_put(w, roster->seats[i].id, 4);
 		isl_put(w, roster->seats[i].guest, 1);
-		isl_put_address(w, roster->seats[i].address);
+		isl_put_address(w, isl_seat_address(&roster->seats[i]));
 	}
 }
 
@@ -58,6 +58,7 @@ bool isl_parse_control(isl_bytes entry, isl_control *control, isl_roster *roster
 		valid = get_roster(&r, roster);
 		break;
 	case ISL_CONTROL_YIELD:
+	case ISL_CONTROL_CREDIT:
 		control->number = isl_get32(&r);
 		break;
 	case ISL_CONTROL_FULL:
@@ -98,6 +99,7 @@ void isl_put_control(isl_writer *w, const isl_control *control)
 		put_roster(w, control->roster);
 		break;
 	case ISL_CONTROL_YIELD:
+	case ISL_CONTROL_CREDIT:
 		isl_put(w, control->number, 4);
 		break;
 	case ISL_CONTROL_FULL:

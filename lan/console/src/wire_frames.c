@@ -7,7 +7,7 @@ enum { TYPE_MASK = 0x3F, WANTS_ACK = 0x40, IS_LAST = 0x80 };
 enum {
 	LENGTH_SIZE = 2,
 	FRAME_OVERHEAD = 1 + LENGTH_SIZE,
-	SEGMENT_OVERHEAD = FRAME_OVERHEAD + 2,
+	SEGMENT_OVERHEAD = FRAME_OVERHEAD + 3, /* its number and its lane */
 	FULL_ACK_SIZE = FRAME_OVERHEAD + 2 + ISL_ACK_SPAN / 8
 };
 
@@ -44,7 +44,7 @@ bool isl_put_frame(isl_builder *b, const isl_frame *frame)
 	if (FRAME_OVERHEAD + size > b->w.capacity - b->w.size)
 		return false;
 	b->last = b->w.size;
-	isl_put(&b->w, frame->type | (frame->wants_ack ? (unsigned)WANTS_ACK : 0U), 1);
+	isl_put(&b->w, isl_wire_type(frame) | (frame->wants_ack ? (unsigned)WANTS_ACK : 0U), 1);
 	isl_put(&b->w, size, LENGTH_SIZE);
 	isl_put_body(&b->w, frame);
 	return true;

@@ -2,6 +2,29 @@
 
 enum { KEY_SIZE = 6 };
 
+/* A HELLO's flags. Bit 1 is for nudges, which this peer lacks. */
+enum { GUEST = 1, GRANTS = 4, FAR_DETOURS = 8 };
+
+/* A REFUSE of the first release ends after its cause. */
+static void get_refusal(isl_reader *r, isl_signal *s)
+{
+	isl_needed_game needed = {.known = true};
+	s->cause = isl_get8(r);
+	needed.fingerprint = isl_get(r, 8);
+	needed.text = isl_get_text(r);
+	if (s->cause == ISL_REFUSED_FINGERPRINT && !r->bad && needed.text.size <= ISL_MAX_GAME_TEXT)
+		s->needed = needed;
+}
+
+static void put_refusal(isl_writer *w, const isl_signal *s)
+{
+	isl_put(w, s->cause, 1);
+	if (s->needed.known) {
+		isl_put(w, s->needed.fingerprint, 8);
+		isl_put_text(w, s->needed.text);
+	}
+}
+
 static bool get_room(isl_reader *r, isl_room_name *room)
 {
 	isl_bytes text = isl_get_text(r);
@@ -14,13 +37,17 @@ static bool get_hello(isl_reader *r, isl_signal *s)
 	s->from = isl_get32(r);
 	s->to = isl_get32(r);
 	s->fingerprint = isl_get(r, 8);
-	s->guest = isl_get8(r) & 1;
+	uint8_t flags = isl_get8(r);
+	s->guest = (flags & GUEST) != 0;
+	s->grants = (flags & GRANTS) != 0;
+	s->far_detours = (flags & FAR_DETOURS) != 0;
 	s->window = isl_get16(r);
 	s->max_message = isl_get32(r);
 	for (size_t i = 0; i < sizeof s->channels.bits; i++)
 		s->channels.bits[i] = isl_get8(r);
-	return get_room(r, &s->room) && isl_valid_key(s->key) && isl_valid_id(s->from) && isl_valid_id(s->to) &&
-	       s->from != s->to && s->window > 0;
+	bool valid_room = get_room(r, &s->room);
+	s->lanes = isl_get8(r);
+	return valid_room && isl_valid_key(s->key) && isl_valid_id(s->from) && isl_valid_id(s->to) && s->from != s->to && s->window > 0;
 }
 
 static void put_hello(isl_writer *w, const isl_signal *s)
@@ -29,11 +56,12 @@ static void put_hello(isl_writer *w, const isl_signal *s)
 	isl_put(w, s->from, 4);
 	isl_put(w, s->to, 4);
 	isl_put(w, s->fingerprint, 8);
-	isl_put(w, s->guest, 1);
+	isl_put(w, (unsigned)(s->guest * GUEST | s->grants * GRANTS | s->far_detours * FAR_DETOURS), 1);
 	isl_put(w, s->window, 2);
 	isl_put(w, s->max_message, 4);
 	isl_put_bytes(w, isl_span(s->channels.bits, sizeof s->channels.bits));
 	isl_put_text(w, isl_text(s->room.text));
+	isl_put(w, s->lanes, 1);
 	isl_pad(w, ISL_PADDED_SIGNAL);
 }
 
@@ -106,7 +134,7 @@ bool isl_parse_signal(isl_bytes datagram, isl_signal *signal)
 		return true;
 	switch (signal->kind) {
 	case ISL_REFUSE:
-		signal->cause = isl_get8(&r);
+		get_refusal(&r, signal);
 		return true;
 	case ISL_HELLO:
 		return datagram.size >= ISL_PADDED_SIGNAL && get_hello(&r, signal) && !r.bad;
@@ -132,7 +160,7 @@ void isl_put_signal(isl_writer *w, const isl_signal *signal)
 	isl_put(w, signal->key, KEY_SIZE);
 	switch (signal->kind) {
 	case ISL_REFUSE:
-		isl_put(w, signal->cause, 1);
+		put_refusal(w, signal);
 		break;
 	case ISL_HELLO:
 		put_hello(w, signal);

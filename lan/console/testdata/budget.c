@@ -44,11 +44,11 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < sizeof pattern; i++)
 		pattern[i] = (uint8_t)(i % 251);
 	isl_pool_init(&pool, blocks, BLOCKS, 0);
-	isl_link_open(&sender, now, &(isl_link_config){1, 2, ISL_WINDOW, budget, &pool, &pool});
-	isl_link_open(&receiver, now, &(isl_link_config){2, 1, ISL_WINDOW, budget, &pool, &pool});
+	isl_link_open(&sender, now, &(isl_link_config){1, 2, ISL_WINDOW, budget, &pool, &pool, true, false});
+	isl_link_open(&receiver, now, &(isl_link_config){2, 1, ISL_WINDOW, budget, &pool, &pool, true, false});
 
 	CHECK(isl_chain_append(&pool, &entry, isl_span(pattern, sizeof pattern), ISL_FRAME_MESSAGE));
-	isl_link_queue(&sender, entry);
+	isl_link_queue(&sender, entry, ISL_IN_TURN);
 	isl_chain_release(&pool, &entry);
 	isl_link_offer_state(&sender, (isl_state){1, 0, isl_span(pattern, ISL_MAX_STATE_BODY)});
 	for (; now < 2000; now += FRAME_TIME) {

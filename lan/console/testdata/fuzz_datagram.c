@@ -60,6 +60,8 @@ static void receive_hello(size_t link, isl_key echo)
 	isl_signal hello = {.version = ISL_VERSION, .kind = ISL_HELLO, .key = 1, .echo = echo, .to = room.id, .room = room.name, .window = 4};
 	hello.from = link == 0 ? 0x7FFFFFFF : (isl_id)link;
 	hello.max_message = 1000;
+	hello.lanes = link == 1 ? 0 : ISL_LANES;
+	hello.grants = hello.far_detours = link != 1;
 	memset(&hello.channels, 0xFF, sizeof hello.channels);
 	isl_put_signal(&w, &hello);
 	isl_room_receive(&room, address_of(link), isl_written(&w));

@@ -26,6 +26,15 @@ static void say_address(isl_address a)
 		SAY("none");
 }
 
+static void say_refusal(const isl_signal *s)
+{
+	SAY(" cause=%u", s->cause);
+	if (s->needed.known) {
+		SAY(" fingerprint=%016" PRIx64, s->needed.fingerprint);
+		say_hex(" text=", s->needed.text);
+	}
+}
+
 static void say_hello(const isl_signal *s)
 {
 	const char *separator = "";
@@ -63,9 +72,12 @@ static bool read_signal(isl_bytes bytes, isl_writer *w)
 	SAY("%s", kinds[s.kind]);
 	if (s.kind == ISL_REFUSE)
 		SAY(" version=%u", s.version);
+	SAY("%s%s", s.grants ? " grants" : "", s.far_detours ? " far" : "");
+	if (s.lanes)
+		SAY(" lanes=%u", s.lanes);
 	SAY(" key=%012" PRIx64, s.key);
 	if (s.kind == ISL_REFUSE)
-		SAY(" cause=%u", s.cause);
+		say_refusal(&s);
 	else if (s.kind == ISL_HELLO)
 		say_hello(&s);
 	else if (s.kind == ISL_PROBE)
@@ -81,7 +93,9 @@ static void say_frame(const isl_frame *f)
 {
 	static const char *const types[] = {"UNKNOWN", "ACK", "STATE", "SHORT", "PART", "MESSAGE", "CONTROL", "PING", "CLOSE", "FORWARD", "FORWARDED"};
 	uint8_t type = f->type <= ISL_FRAME_FORWARDED ? f->type : 0;
-	SAY(" | %s%s", types[type], f->wants_ack ? "!" : "");
+	SAY(" | %s%s", f->lane ? "LANE" : types[type], f->wants_ack ? "!" : "");
+	if (f->lane)
+		SAY(" lane=%u %s", f->lane, types[type]);
 	if (type == 0) {
 		SAY(" type=%u", f->type);
 	} else if (type == ISL_FRAME_ACK) {
@@ -93,7 +107,7 @@ static void say_frame(const isl_frame *f)
 		SAY(" segment=%u", f->number);
 		say_hex(" data=", f->data);
 	} else if (type == ISL_FRAME_CLOSE) {
-		SAY(" reason=%u", f->number);
+		SAY(" reason=%u%s", f->number, f->final ? " final" : "");
 	} else if (type >= ISL_FRAME_FORWARD) {
 		SAY(" member=%u", f->number);
 		say_hex(" datagram=", f->data);
@@ -124,7 +138,7 @@ static void say_roster(const isl_roster *roster)
 	SAY("ROSTER term=%u served=%u present=%u max=%u", roster->term, roster->served, roster->present, roster->max_members);
 	for (int i = 0; i < roster->count; i++) {
 		SAY(" seat=%u/%d/", roster->seats[i].id, roster->seats[i].guest);
-		say_address(roster->seats[i].address);
+		say_address(isl_seat_address(&roster->seats[i]));
 	}
 }
 
@@ -154,6 +168,8 @@ static bool read_control(isl_bytes bytes, isl_writer *w)
 	} else if (c.kind == ISL_CONTROL_MAIL) {
 		SAY("MAIL term=%u channel=%u", c.number, c.channel);
 		say_hex(" data=", c.data);
+	} else if (c.kind == ISL_CONTROL_CREDIT) {
+		SAY("CREDIT limit=%u", c.number);
 	} else {
 		SAY("LEAVE reason=%u", c.number);
 	}

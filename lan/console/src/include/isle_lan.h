@@ -39,7 +39,9 @@ typedef enum {
 	ISLE_LAN_UNREACHABLE,
 	ISLE_LAN_OVERFLOW,
 	/* A member did not confirm the leave, and may lack the last messages. */
-	ISLE_LAN_UNFINISHED
+	ISLE_LAN_UNFINISHED,
+	/* A warning: the room has a second host, which cannot be reached. */
+	ISLE_LAN_SPLIT
 } isle_lan_result;
 
 typedef enum {
@@ -98,8 +100,15 @@ isle_lan_status isle_lan_get_status(const isle_lan *lan);
 /* Why the status is ISLE_LAN_OUT or ISLE_LAN_ALONE, or ISLE_LAN_OK if that was asked for and went well. */
 isle_lan_result isle_lan_get_error(const isle_lan *lan);
 
+/* What is wrong with the room although this member plays in it, for as long as that lasts; or ISLE_LAN_OK. */
+isle_lan_result isle_lan_get_warning(const isle_lan *lan);
+
 /* A sentence for the player, which says what to do. */
 const char *isle_lan_describe(isle_lan_result result);
+
+/* The sentence for isle_lan_get_error with the details, such as the other game's fingerprint. It is printable ASCII,
+ * and valid until the next call that changes the peer. */
+const char *isle_lan_describe_error(const isle_lan *lan);
 
 #ifdef __cplusplus
 }

@@ -75,6 +75,7 @@ public:
 			count = isle_lan_poll(m_lan, Deliver, &p_callback);
 			m_receiving = false;
 			Report(isle_lan_get_error(m_lan));
+			LogWarning();
 		}
 		if (m_wanted && Status() == ISLE_LAN_OUT && Clock::now() >= m_nextJoin) {
 			Join();
@@ -113,9 +114,19 @@ private:
 			return;
 		}
 		if (p_result != m_logged && m_logger) {
-			m_logger(isle_lan_describe(p_result));
+			const bool hasDetails = m_lan && p_result == isle_lan_get_error(m_lan);
+			m_logger(hasDetails ? isle_lan_describe_error(m_lan) : isle_lan_describe(p_result));
 		}
 		m_logged = p_result;
+	}
+
+	void LogWarning()
+	{
+		const isle_lan_result warning = isle_lan_get_warning(m_lan);
+		if (warning != ISLE_LAN_OK && warning != m_warning && m_logger) {
+			m_logger(isle_lan_describe(warning));
+		}
+		m_warning = warning;
 	}
 
 	// A rejected game quits. One that has no network yet, or meets a firewall, plays on while this tries again.
@@ -136,6 +147,7 @@ private:
 	isle_lan* m_lan = nullptr;
 	Clock::time_point m_nextJoin;
 	isle_lan_result m_logged = ISLE_LAN_OK;
+	isle_lan_result m_warning = ISLE_LAN_OK;
 	bool m_wanted = false;
 	bool m_rejected = false;
 	bool m_receiving = false;
