@@ -25,13 +25,15 @@ func inWorld(t *testing.T, program string) string {
 
 func TestRoomOfConsoles(t *testing.T) {
 	onlyC(t)
-	program := inWorld(t, "scenarios")
-	names := strings.Fields(run(t, program))
-	if len(names) == 0 {
-		t.Fatal("no scenarios")
-	}
-	for _, name := range names {
-		t.Run(name, func(t *testing.T) { t.Log(run(t, program, name)) })
+	for _, file := range []string{"scenarios", "load", "cuts"} {
+		program := inWorld(t, file)
+		names := strings.Fields(run(t, program))
+		if len(names) == 0 {
+			t.Fatalf("no scenarios in %s", file)
+		}
+		for _, name := range names {
+			t.Run(name, func(t *testing.T) { t.Log(run(t, program, name)) })
+		}
 	}
 }
 
@@ -117,7 +119,7 @@ func TestCoreAllocatesOnlyAtOpeningAndReachesTheSystemOnlyThroughItsPlatform(t *
 	lab.Need(t, "arm-linux-gnueabihf-nm")
 	for line := range strings.Lines(run(t, "arm-linux-gnueabihf-nm", append([]string{"-A", "-u"}, arm32.objects(t, sources())...)...)) {
 		symbol := line[strings.LastIndexByte(line, ' ')+1 : len(line)-1]
-		pure := slices.ContainsFunc([]string{"isl_", "mem", "strlen", "strcmp", "__aeabi_", "_GLOBAL_"}, func(prefix string) bool {
+		pure := slices.ContainsFunc([]string{"isl_", "isle_lan_", "mem", "strlen", "strcmp", "__aeabi_", "_GLOBAL_"}, func(prefix string) bool {
 			return strings.HasPrefix(symbol, prefix)
 		})
 		if opening := strings.Contains(line, "isle_lan.c") && (symbol == "malloc" || symbol == "free"); !pure && !opening {

@@ -107,6 +107,13 @@ func (d *driver) must(format string, args ...any) {
 	}
 }
 
+func (d *driver) describeError() string {
+	d.tell("describe")
+	sentence := d.line()
+	d.line()
+	return sentence
+}
+
 func (d *driver) take() (messages []model.Message) {
 	messages, d.inbox = d.inbox, nil
 	return messages

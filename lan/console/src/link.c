@@ -28,6 +28,15 @@ void isl_link_queue(isl_link *link, isl_chain entry, isl_order order)
 		link->out.credit.leaving = true;
 }
 
+void isl_link_hold_ack(isl_link *link, bool held)
+{
+	if (held && !link->ack_held && link->ack_owed) {
+		link->held_ack = link->received;
+		link->held_ack_owed = true;
+	}
+	link->ack_held = held;
+}
+
 void isl_link_path_changed(isl_link *link)
 {
 	link->trip = (isl_round_trip){0, 0};

@@ -147,6 +147,7 @@ typedef struct {
 
 	isl_sent_packets sent;
 	isl_received_packets received;
+	isl_received_packets held_ack; /* what had come when the hold began, which a later ACK may no longer span */
 	isl_send_stream out;
 	isl_receive_stream in;
 	isl_state_sender state_out;
@@ -157,6 +158,8 @@ typedef struct {
 	isl_ms sent_at;     /* when isl_link_poll last gave one */
 	isl_ms lossy_until; /* a packet was lost lately, in either direction */
 	bool ack_owed, ping_owed;
+	bool ack_held; /* see isl_link_hold_ack */
+	bool held_ack_owed;
 	bool failed; /* a stream cannot go on, so the link must end as broken */
 } isl_link;
 
@@ -178,6 +181,8 @@ void isl_link_open(isl_link *link, isl_ms now, const isl_link_config *config);
 void isl_link_release(isl_link *link);
 /* Takes a hold on an entry, whose tag is its last frame's type. With entry 0, or a full queue, the link fails. */
 void isl_link_queue(isl_link *link, isl_chain entry, isl_order order);
+/* While its ack is held back, the other end sends no new window of segments. */
+void isl_link_hold_ack(isl_link *link, bool held);
 /* Forgets what was measured on the old path. */
 void isl_link_path_changed(isl_link *link);
 /* Decides what to resend. Call it after reading, so that no ack is overlooked. */
@@ -199,6 +204,7 @@ static inline void isl_link_set_budget(isl_link *link, uint16_t budget) { link->
 static inline size_t isl_link_backlog(const isl_link *link) { return link->out.lanes.blocks; }
 /* When entries began to wait for the other end's credit, or 0. */
 static inline isl_ms isl_link_blocked_since(const isl_link *link) { return link->out.credit.blocked_since; }
+static inline void isl_link_owe_ack(isl_link *link) { link->ack_owed = link->heard_at != 0; }
 static inline void isl_link_ping(isl_link *link) { link->ping_owed = true; }
 static inline bool isl_link_heard(const isl_link *link) { return link->heard_at != 0; }
 static inline bool isl_link_waiting(const isl_link *link) { return link->sent.waiting_since != 0; }

@@ -5,7 +5,10 @@ bool isl_congested(const isl_link *link) { return link->trip.smoothed8 / 8 > HOP
 
 isl_ms isl_ping_at(const isl_link *link)
 {
-	return isl_min(link->sent_at + IDLE_INTERVAL, link->sent.asked_at + (isl_link_waiting(link) ? PING_RETRY : PING_INTERVAL));
+	isl_ms asked_at = link->sent.asked_at;
+	if (isl_link_waiting(link))
+		return asked_at + (asked_at - link->sent.waiting_since > ALARM_AFTER ? ALARM_RETRY : PING_RETRY);
+	return isl_min(link->sent_at + IDLE_INTERVAL, asked_at + PING_INTERVAL);
 }
 
 isl_ms isl_resend_after(const isl_link *link, unsigned tries)

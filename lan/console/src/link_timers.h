@@ -25,7 +25,10 @@ enum {
 	/* Keeps the round trip measured when only acks are sent. */
 	PING_INTERVAL = 1500,
 	/* The wait before asking again for an ack that is owed. */
-	PING_RETRY = 100
+	PING_RETRY = 100,
+	/* After ALARM_AFTER without that ack the time-out is near, and it is asked for more often. */
+	ALARM_AFTER = 2000,
+	ALARM_RETRY = 50
 };
 
 enum {

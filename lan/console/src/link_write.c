@@ -13,6 +13,22 @@ static isl_packet number_packet(isl_link *link, isl_builder *b)
 	return packet;
 }
 
+static void write_ack(const isl_received_packets *received, isl_builder *b)
+{
+	isl_put_frame(b, &(isl_frame){.type = ISL_FRAME_ACK, .number = received->largest, .missing = received->missing});
+}
+
+static void write_acks(isl_link *link, isl_builder *b)
+{
+	if (link->ack_held)
+		return;
+	if (link->held_ack_owed)
+		write_ack(&link->held_ack, b);
+	if (link->ack_owed)
+		write_ack(&link->received, b);
+	link->ack_owed = link->held_ack_owed = false;
+}
+
 static void write_ping(const isl_link *link, isl_builder *b, isl_sent_packet *record)
 {
 	static const uint8_t padding[PINGING_FRAMES - 1] = {0};
@@ -25,12 +41,11 @@ isl_packet isl_link_poll(isl_link *link, isl_ms now, uint8_t *buffer)
 {
 	isl_builder b = isl_begin_frames(buffer, link->config.budget);
 	isl_sent_packet record = {.number = (uint16_t)link->sent.next, .sent_at = (uint16_t)now};
-	if (link->ack_owed)
-		isl_put_frame(&b, &(isl_frame){.type = ISL_FRAME_ACK, .number = link->received.largest, .missing = link->received.missing});
+	write_acks(link, &b);
 	isl_write_state(link, now, &b, &record);
 	isl_write_segments(&link->out, now, link->sent.next, &b, &record);
 	write_ping(link, &b, &record);
-	link->ack_owed = link->ping_owed = false;
+	link->ping_owed = false;
 	if (record.awaited)
 		isl_await_ack(&link->sent, now, &record);
 	if (isl_frames_size(&b) > 0)

@@ -186,6 +186,14 @@ typedef struct {
 	size_t count, taken;
 } isl_report_queue;
 
+/* How senders share the socket of a game that polls slowly (mesh_flush.c). */
+typedef struct {
+	isl_ms ticked_at;
+	size_t bytes;       /* of the packets accepted since then */
+	isl_ms taken_until; /* the links take turns before this */
+	unsigned turn;
+} isl_ack_turns;
+
 /* A packet that its link has accepted, and isl_mesh_next has not finished. */
 typedef struct {
 	isl_peer *peer;
@@ -208,6 +216,7 @@ typedef struct {
 	isl_probe_budget probes;
 	isl_ended_link ended[ISL_MAX_ENDED_LINKS]; /* a ring */
 	size_t ended_count;
+	isl_ack_turns turns;
 	isl_limiter stranger_replies, member_replies;
 
 	isl_report_queue reports;

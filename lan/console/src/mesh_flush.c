@@ -1,8 +1,40 @@
 /* Serving the links: their timers, and the packets that they have due. */
 #include "mesh_parts.h"
 
+static bool someone_is_crowded_out(const isl_mesh *mesh)
+{
+	EACH_LINKED(peer, mesh)
+		if (peer->trusted && isl_link_waiting(&peer->link) && peer->link.heard_at < mesh->now)
+			return true;
+	return false;
+}
+
+/* An ack draws a window of segments, and a few of those fill a small socket until the next poll. A sender that keeps coming
+ * after them would lose its link, so they get their acks in turns. Credit cannot do this, since it starts at 2 MiB. */
+static void share_socket(isl_mesh *mesh)
+{
+	isl_ack_turns *turns = &mesh->turns;
+	isl_ms gap = mesh->now - turns->ticked_at;
+	bool transfer = gap >= SLOW_POLL && turns->bytes >= TRANSFER_BYTES;
+	bool needs_turns = mesh->now < turns->taken_until || turns->bytes >= CROWD_BYTES || someone_is_crowded_out(mesh);
+	if (transfer && needs_turns)
+		turns->taken_until = mesh->now + ACK_ROUND;
+	turns->ticked_at = mesh->now;
+	turns->bytes = 0;
+
+	bool taking_turns = gap >= SLOW_POLL && mesh->now < turns->taken_until;
+	unsigned groups = taking_turns ? (unsigned)isl_max(isl_min(ACK_ROUND / gap, ACK_TURNS), 1) : 1;
+	unsigned place = turns->turn++;
+	EACH_LINKED(peer, mesh) {
+		isl_link_hold_ack(&peer->link, place++ % groups != 0);
+		if (taking_turns)
+			isl_link_owe_ack(&peer->link); /* the socket may have dropped every request for one */
+	}
+}
+
 void isl_mesh_tick(isl_mesh *mesh)
 {
+	share_socket(mesh);
 	EACH_LINKED(peer, mesh) {
 		isl_reason why = isl_reason_to_end(peer, mesh->now);
 		if (why != ISL_NO_REASON) {

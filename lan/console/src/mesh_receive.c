@@ -63,8 +63,10 @@ static void on_packet(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 	if (!isl_may_be_from(from, peer->id) || is_reading(mesh, peer) || !isl_parse_frames(body, &frames))
 		return;
 	isl_notice_life(mesh, peer, from);
-	if (isl_link_accept(&peer->link, mesh->now, header.number, frames))
+	if (isl_link_accept(&peer->link, mesh->now, header.number, frames)) {
+		mesh->turns.bytes += datagram.size;
 		mesh->reading[mesh->nesting++] = (isl_reading){peer, from, datagram.size};
+	}
 }
 
 /* The one function through which every datagram enters, also one that came inside another. It leaves a packet's frames

@@ -76,6 +76,18 @@ enum {
 	SMALL_PACKET = 300
 };
 
+/* Sharing the socket. */
+enum {
+	/* Between polls this far apart, a few senders can fill it. */
+	SLOW_POLL = 200,
+	/* What one poll brings that shows a transfer, and one from several senders. */
+	TRANSFER_BYTES = 16 * 1024,
+	CROWD_BYTES = 48 * 1024,
+	/* The links then get their acks in up to ACK_TURNS turns, which all fit in ACK_ROUND, well within the time-out. */
+	ACK_TURNS = 3,
+	ACK_ROUND = 3500
+};
+
 /* For one link. A console's socket buffer is small, and a poll should be short. */
 enum { PACKETS_PER_FLUSH = 8 };
 

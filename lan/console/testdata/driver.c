@@ -68,6 +68,8 @@ static isle_lan_result run(const char *command, char *line)
 	}
 	if (strcmp(command, "poll") == 0) {
 		isle_lan_poll(lan, print_message, NULL);
+	} else if (strcmp(command, "describe") == 0) {
+		puts(isle_lan_describe_error(lan));
 	} else if (strcmp(command, "leave") == 0) {
 		isle_lan_leave(lan);
 	} else {

@@ -11,6 +11,15 @@ static void split(void)
 			net.cut[a][b] = (sides >> a & 1) != (sides >> b & 1);
 }
 
+static void cut_any_links(void)
+{
+	unsigned share = 30 + below(40);
+	for (int a = 0; a < CONSOLES; a++)
+		for (int b = 0; b < a; b++)
+			if (below(100) < share)
+				cut(a, b);
+}
+
 static void start_chatting(int n, unsigned capacity)
 {
 	start(n, capacity);
@@ -25,7 +34,7 @@ static void trouble(int n, unsigned capacity)
 		start_chatting(n, capacity);
 		return;
 	}
-	switch (below(11)) {
+	switch (below(13)) {
 	case 0:
 		isle_lan_leave(use(n));
 		break;
@@ -56,6 +65,12 @@ static void trouble(int n, unsigned capacity)
 		break;
 	case 9:
 		isle_lan_join(use(n), "den");
+		break;
+	case 10:
+		fill_buffers(n);
+		break;
+	case 11:
+		cut_any_links();
 		break;
 	default:
 		heal();
@@ -89,6 +104,49 @@ static void check_last_words(void)
 	CHECK(mail == (unsigned)count_seated());
 }
 
+static bool are_neighbours(int a, int b) { return a != b && !net.cut[a][b] && status_of(a) == ISLE_LAN_SEATED && status_of(b) == ISLE_LAN_SEATED; }
+
+static bool within_one_detour(int a, int b)
+{
+	for (int relay = 0; relay < CONSOLES; relay++)
+		if (are_neighbours(a, relay) && are_neighbours(relay, b))
+			return true;
+	return a == b || are_neighbours(a, b);
+}
+
+static void check_told_of_split(void)
+{
+	for (int a = 0; a < CONSOLES; a++)
+		for (int b = 0; b < CONSOLES; b++)
+			if (are_neighbours(a, b) && consoles[a].host != consoles[b].host)
+				CHECK(isle_lan_get_warning(use(a)) == ISLE_LAN_SPLIT);
+}
+
+/* Cuts any links of a whole room. Those within one detour of the host stay with it, and with each other. */
+static void check_reach(void)
+{
+	const int64_t cuts_time = 35000; /* a time-out, a succession down the whole line, and the wait before a split is reported */
+	bool near[CONSOLES];
+	int host = 0;
+	while (status_of(host) != ISLE_LAN_SEATED || consoles[host].host != consoles[host].id)
+		host++;
+	net.loss = net.loss ? 5 : 0; /* a far detour loses packets on four hops each way */
+	cut_any_links();
+	for (int n = 0; n < CONSOLES; n++) {
+		near[n] = within_one_detour(host, n);
+		for (size_t i = 0; i < consoles[n].seen_count; i++)
+			consoles[n].seen[i].leaves = 0;
+	}
+	run_for(cuts_time);
+	for (int a = 0; a < CONSOLES; a++) {
+		CHECK(!near[a] || consoles[a].host == consoles[host].id);
+		for (int b = 0; b < CONSOLES; b++)
+			if (a != b && near[a] && near[b])
+				CHECK(sighting_of(a, consoles[b].id)->present && sighting_of(a, consoles[b].id)->leaves == 0);
+	}
+	check_told_of_split();
+}
+
 static void history(uint64_t seed)
 {
 	reset_world(seed);
@@ -96,6 +154,7 @@ static void history(uint64_t seed)
 	net.loss = below(3) * 10;
 	net.duplication = below(2) * 10;
 	net.reordering = below(2) * 10;
+	net.kbits = (const unsigned[]){0, 0, 1000, 4000}[below(4)];
 	net.no_multicast = below(4) == 0;
 	for (int n = 0; n < CONSOLES; n++) {
 		start_chatting(n, (unsigned)capacity);
@@ -114,6 +173,9 @@ static void history(uint64_t seed)
 	CHECK(count_seated() == (playing < capacity ? playing : capacity));
 	CHECK(playing == 0 || whole());
 	check_last_words();
+	bool all_seated = playing > 0 && playing <= capacity; /* one that keeps asking for a seat is a relay that comes and goes */
+	if (all_seated && below(2))
+		check_reach();
 }
 
 int main(int argc, char **argv)

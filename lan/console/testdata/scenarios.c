@@ -1,27 +1,6 @@
 /* scenarios NAME: one behaviour of a room of consoles, in virtual time. Without a name, the names. */
+#include "scenario.h"
 #include "wire.h"
-#include "world.h"
-
-#define STRANGER 0xAC100001U /* an address whose traffic the world counts */
-
-static isle_lan_result error_of(int n) { return isle_lan_get_error(use(n)); }
-static sighting *view(int viewer, int n) { return sighting_of(viewer, consoles[n].id); }
-
-static void check_nobody_left(int count)
-{
-	for (int n = 0; n < count; n++)
-		CHECK(consoles[n].leaves == 0 && consoles[n].hosts == 1);
-}
-
-static void check_all_delivered(int count)
-{
-	for (int n = 0; n < count; n++)
-		consoles[n].chatter = 0;
-	run_for(4000);
-	for (int a = 0; a < count; a++)
-		for (int b = 0; b < count; b++)
-			CHECK(a == b || view(a, b)->messages == consoles[b].sent);
-}
 
 static void a_room_of_16_fits_512_kib_of_the_callers_memory(void)
 {
@@ -363,12 +342,7 @@ static void a_still_room_is_quiet_and_stays_whole(void)
 	check_nobody_left(4);
 }
 
-#define SCENARIO(run) {#run, run}
-
-static const struct {
-	const char *name;
-	void (*run)(void);
-} scenarios[] = {
+static const scenario scenarios[] = {
 	SCENARIO(a_room_of_16_fits_512_kib_of_the_callers_memory),
 	SCENARIO(bad_input_is_refused_by_name),
 	SCENARIO(a_fast_sender_is_told_to_wait_and_loses_nothing),
@@ -396,17 +370,4 @@ static const struct {
 	SCENARIO(a_still_room_is_quiet_and_stays_whole),
 };
 
-int main(int argc, char **argv)
-{
-	for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
-		if (argc == 1) {
-			puts(scenarios[i].name);
-		} else if (strcmp(argv[1], scenarios[i].name) == 0) {
-			reset_world(argc > 2 ? strtoul(argv[2], NULL, 10) : 0);
-			scenarios[i].run();
-			reset_world(0);
-			return 0;
-		}
-	}
-	return argc != 1;
-}
+int main(int argc, char **argv) { return run_scenario(scenarios, sizeof scenarios / sizeof *scenarios, argc, argv); }

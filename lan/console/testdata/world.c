@@ -1,6 +1,6 @@
 #include "world.h"
 
-enum { LONGEST_DELAY = 128, STATE_PACE = 66, STATE_SIZE = 74 };
+enum { LONGEST_DELAY = 512, LONGEST_QUEUE = 200, HOLD_TIME = 3000, STATE_PACE = 66, STATE_SIZE = 74 };
 
 typedef struct flight {
 	struct flight *next;
@@ -22,9 +22,26 @@ static int current;
 
 unsigned below(unsigned limit) { return (unsigned)(isl_os_random() % limit); }
 
+/* How long a datagram takes to get through the rate limit, or -1 if the queue is full. */
+static int64_t queue_for(int to, size_t size)
+{
+	const int64_t headers = 28;
+	int64_t *free_at = &consoles[current].free_at[to];
+	int64_t starts_at = isl_max(*free_at, sim_now * 1000);
+	if (!net.kbits)
+		return 0;
+	if (starts_at > (sim_now + LONGEST_QUEUE) * 1000)
+		return -1;
+	*free_at = starts_at + ((int64_t)size + headers) * 8000 / net.kbits;
+	return *free_at / 1000 - sim_now;
+}
+
 static void launch(int to, isl_address from, isl_address destination, isl_bytes datagram)
 {
-	int64_t slot = (sim_now + 2 + (below(100) < net.reordering ? below(100) : 0)) % LONGEST_DELAY;
+	int64_t wait = queue_for(to, datagram.size);
+	if (wait < 0)
+		return;
+	int64_t slot = (sim_now + wait + 2 + (below(100) < net.reordering ? below(100) : 0)) % LONGEST_DELAY;
 	flight *f = spare ? spare : calloc(1, sizeof *f);
 	spare = f->next;
 	f->next = NULL;
@@ -37,11 +54,38 @@ static void launch(int to, isl_address from, isl_address destination, isl_bytes 
 	arrivals[slot].last = f;
 }
 
+static bool is_absent(uint32_t ip)
+{
+	for (int n = 0; n < MAX_CONSOLES; n++)
+		if (consoles[n].lan && consoles[n].machine.ip == ip)
+			return false;
+	return ip >> 24 == 10;
+}
+
+/* Nothing leaves a socket whose buffer is full of datagrams for absent machines. */
+static bool passes_send_buffer(isl_address to)
+{
+	console *c = &consoles[current];
+	int64_t *oldest = &c->held_until[c->held_count % SEND_BUFFER];
+	if (sim_now < *oldest)
+		return false;
+	if (is_absent(to.ip)) {
+		*oldest = sim_now + HOLD_TIME;
+		c->held_count++;
+		net.datagrams_to_absent++;
+	}
+	return true;
+}
+
 void sim_transmit(isl_address from, isl_address to, isl_bytes datagram)
 {
 	bool everyone = to.ip == UINT32_MAX ? !net.no_broadcast : to.ip >> 28 == 14 && !net.no_multicast;
 	net.datagrams++;
 	net.bytes_to_stranger += to.ip >> 24 == 172 ? datagram.size : 0;
+	if (to.ip == STRANGER && net.stranger_hears)
+		net.stranger_hears(from, datagram);
+	if (net.holds_for_absent && !passes_send_buffer(to))
+		return;
 	if (net.largest && datagram.size > net.largest)
 		return;
 	for (int n = 0; n < MAX_CONSOLES; n++) {
@@ -122,6 +166,13 @@ void start_room(int count, unsigned capacity)
 void cut(int a, int b) { net.cut[a][b] = net.cut[b][a] = true; }
 void heal(void) { memset(net.cut, 0, sizeof net.cut); }
 
+void chain(const int *list, int count)
+{
+	for (int a = 0; a < count; a++)
+		for (int b = a + 2; b < count; b++)
+			cut(list[a], list[b]);
+}
+
 sighting *sighting_of(int viewer, isl_id id)
 {
 	console *c = &consoles[viewer];
@@ -155,6 +206,13 @@ isle_lan_result send_numbered(int n, size_t size)
 	return result;
 }
 
+void fill_buffers(int n)
+{
+	const int more_than_fit = 64;
+	for (int i = 0; i < more_than_fit && send_numbered(n, ISL_MAX_MESSAGE) == ISLE_LAN_OK; i++)
+		continue;
+}
+
 /* Once, in order, intact, and with no gap unless the sender was seen to leave. */
 static void check_numbered(sighting *from, isl_reader body, const uint8_t *message, size_t size)
 {
@@ -186,6 +244,7 @@ static void on_message(void *user, const uint8_t *message, size_t size)
 	CHECK(c->id != 0 && !r.bad);
 	if (type == 2) {
 		from->present = from->counting = false;
+		from->leaves++;
 		c->leaves++;
 	} else if (type == 3) {
 		/* After a new id of its own, it may be sent a state that it had under the old one. */

@@ -6,8 +6,10 @@
 #include "isle_lan.h"
 #include "platform_sim.h"
 
+enum { SEND_BUFFER = 250 };
 enum { MAX_CONSOLES = 32, MAX_SEEN = 512, NUMBERED = 9, MAIL = 8, HEADER = 14, NUMBERED_SIZE = HEADER + 4 };
 
+#define STRANGER 0xAC100001U /* an address whose traffic the world counts */
 #define TO_ALL 0U
 #define TO_HOST 0xFFFFFFFFU
 
@@ -15,7 +17,7 @@ enum { MAX_CONSOLES = 32, MAX_SEEN = 512, NUMBERED = 9, MAIL = 8, HEADER = 14, N
 typedef struct {
 	isl_id id;
 	bool present, counting;
-	uint32_t number, sequence, messages;
+	uint32_t number, sequence, messages, leaves;
 } sighting;
 
 typedef struct {
@@ -26,6 +28,9 @@ typedef struct {
 	unsigned chatter; /* the percentage of frames in which it sends */
 	int64_t next_state;
 	uint32_t sent;
+	int64_t free_at[MAX_CONSOLES];   /* in microseconds: when its link to each has sent what waits */
+	int64_t held_until[SEND_BUFFER]; /* a ring of the datagrams in its socket that wait for absent machines */
+	size_t held_count;
 
 	isl_id id, host;
 	unsigned stays, hosts, leaves, mail;
@@ -36,9 +41,12 @@ typedef struct {
 typedef struct {
 	unsigned loss, duplication, reordering; /* percentages */
 	size_t largest;                         /* if not 0, longer datagrams vanish */
+	unsigned kbits;                         /* if not 0, the rate of each link, behind a queue of 200 ms */
+	bool holds_for_absent;                  /* as Linux does for 3 s, while it asks who has the address */
 	bool no_unicast, no_multicast, no_broadcast;
 	bool cut[MAX_CONSOLES][MAX_CONSOLES];
-	uint64_t datagrams, bytes_to_stranger;
+	uint64_t datagrams, bytes_to_stranger, datagrams_to_absent;
+	void (*stranger_hears)(isl_address from, isl_bytes datagram);
 } network;
 
 extern console consoles[MAX_CONSOLES];
@@ -53,10 +61,14 @@ void start_room(int count, unsigned capacity);
 void stop(int n);
 void crash(int n);
 void cut(int a, int b);
+/* Leaves each of the listed consoles only its neighbours in the list. */
+void chain(const int *list, int count);
 void heal(void);
 void run_for(int64_t duration);
 /* Sends the next of a console's numbered messages to all. */
 isle_lan_result send_numbered(int n, size_t size);
+/* Sends the largest numbered messages until it is told to wait. */
+void fill_buffers(int n);
 isle_lan_result send_plain(int n, uint8_t type, isl_id target, size_t size);
 sighting *sighting_of(int viewer, isl_id id);
 isle_lan_status status_of(int n);
