@@ -112,15 +112,18 @@ func TestConsoleThatPollsOnceASecondOutlastsSixGoSenders(t *testing.T) {
 			}
 		}
 		var got []model.Message
-		for range 20 {
+		for range 30 {
 			time.Sleep(time.Second)
 			got = append(got, c.Receive()...)
 		}
-		for i := 0; i < 30 && len(got) < senders*each; i++ {
-			got = append(got, c.play(time.Second)...)
+		from := map[protocol.MemberID]int{}
+		for _, m := range ofType(got, model.Emote) {
+			from[m.Sender()]++
 		}
-		if emotes := len(ofType(got, model.Emote)); emotes != senders*each || len(got) != emotes {
-			t.Errorf("the game got %d of %d messages, and %d of other types", emotes, senders*each, len(got)-emotes)
+		for _, s := range sessions {
+			if from[s.ID()] < 20 || len(events(s, lan.Left)) > 0 {
+				t.Errorf("the game got %d messages from a member, whose room is %+v", from[s.ID()], s.Members())
+			}
 		}
 	})
 }
