@@ -32,7 +32,7 @@ func TestMixedReleasedMembersAreSentNothingNew(t *testing.T) {
 			}
 			r.awaitMessages()
 
-			// Without acks its LEAVE stays behind its messages, and it has to give the links up.
+			// Its LEAVE is never confirmed, so it has to give the links up.
 			for _, m := range others {
 				must(r.t, r.lab.CutOneWay(m.machine, host.machine))
 			}
