@@ -90,7 +90,8 @@ func TestGoReaderThatWouldHoldUpMessagesToAllOverflows(t *testing.T) {
 			c.play(250 * time.Millisecond)
 		}
 		events(paused, lan.Message)
-		if got := len(events(other, lan.Message)); got != toAll || !errors.Is(paused.Err(), lan.ErrOverflow) {
+		toldWhy := errors.Is(paused.Err(), lan.ErrOverflow) && strings.Contains(paused.Err().Error(), "held up")
+		if got := len(events(other, lan.Message)); got != toAll || !toldWhy {
 			t.Errorf("the other member got %d of %d messages, and the reader has the error %v", got, toAll, paused.Err())
 		}
 	})
