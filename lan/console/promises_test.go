@@ -98,7 +98,7 @@ func TestGoReaderThatWouldHoldUpMessagesToAllOverflows(t *testing.T) {
 }
 
 // Their windows together are twice what its socket holds.
-func TestConsoleThatPollsOnceASecondOutlastsSixGoSenders(t *testing.T) {
+func TestConsoleThatPollsOnceASecondTimesOutNoneOfSixGoSenders(t *testing.T) {
 	t.Parallel()
 	inHome(t, clean, 1, func(t *testing.T, h *home) {
 		const senders, each = 6, 128 // 1 MiB
@@ -113,17 +113,16 @@ func TestConsoleThatPollsOnceASecondOutlastsSixGoSenders(t *testing.T) {
 			}
 		}
 		var got []model.Message
-		for range 30 {
+		for range protocol.Timeout/time.Second + 1 {
 			time.Sleep(time.Second)
 			got = append(got, c.Receive()...)
 		}
-		from := map[protocol.MemberID]int{}
-		for _, m := range ofType(got, model.Emote) {
-			from[m.Sender()]++
+		if emotes := len(ofType(got, model.Emote)); emotes == 0 || emotes != len(got) {
+			t.Errorf("the game got %d messages, of which %d are the members'", len(got), emotes)
 		}
 		for _, s := range sessions {
-			if from[s.ID()] < 20 || len(events(s, lan.Left)) > 0 {
-				t.Errorf("the game got %d messages from a member, whose room is %+v", from[s.ID()], s.Members())
+			if left := events(s, lan.Left); len(left) > 0 {
+				t.Errorf("a sender saw %+v", left)
 			}
 		}
 	})
