@@ -7,11 +7,12 @@ local isle = Proto("isle", "isle-lan")
 local VERSION, MAGIC, MAGIC_TOKEN = 1, "ISL", 0x4C5349
 local MAX_DATAGRAM, REQUEST_SIZE, SIGNAL_HEADER = 1200, 128, 11
 local STATE_SIZE, MAX_EXTRA, MAX_SEGMENT = 43, 200, 1140
-local MAIN_LANE, MAX_WRAPPINGS, MAX_GAME_TEXT = 0, 2, 64
+local MAIN_LANE, MAX_WRAPPINGS, MAX_GAME_TEXT = 0, 3, 64 -- two on a far detour, and one by a carrier
 
-local signal_names = { [0] = "REFUSE", "HELLO", "PROBE", "INFO", "CHALLENGE", "RESPONSE" }
+local signal_names = { [0] = "REFUSE", "HELLO", "PROBE", "INFO", "CHALLENGE", "RESPONSE", "AIR" }
 local frame_names = {
 	"ACK", "STATE", "SHORT STATE", "PART", "MESSAGE", "CONTROL", "PING", "CLOSE", "FORWARD", "FORWARDED", "STEADY STATE", "NUDGE", "LANE",
+	"CARRY", "BUNDLE", "POST", "POSTED", "REFRESH",
 }
 local segment_types = { [0] = "PART", "MESSAGE", "CONTROL" }
 local control_names = { "STATUS", "ROSTER", "YIELD", "FULL", "ARRIVE", "JOIN", "STATE", "MAIL", "LEAVE", "CREDIT" }
@@ -37,6 +38,12 @@ field("bool", "guest", "Guest", 8, nil, 0x01)
 field("bool", "nudges", "Nudges", 8, nil, 0x02)
 field("bool", "grants", "Grants credit", 8, nil, 0x04)
 field("bool", "far", "Far detours", 8, nil, 0x08)
+field("bool", "bundles", "Bundles", 8, nil, 0x10)
+field("bool", "wired", "Wired", 8, nil, 0x20)
+field("bool", "full", "The air is full", 8, nil, 0x01)
+field("bool", "air_wired", "Wired", 8, nil, 0x02)
+field("uint32", "carrier", "Carrier")
+field("uint16", "pace", "Pace (ms)")
 field("uint8", "lanes", "Lanes")
 field("bytes", "text", "Fingerprint's text")
 field("uint16", "window", "Window")
@@ -79,6 +86,11 @@ field("uint32", "sequence", "Sequence")
 field("uint32", "clock", "Clock (ms)")
 field("uint8", "short_sequence", "Sequence (low byte)")
 field("uint16", "short_clock", "Clock (low 16 bits)")
+field("uint16", "low_sequence", "Sequence (low 16 bits)")
+field("uint24", "low_clock", "Clock (low 24 bits)")
+field("uint8", "size", "Size of the state")
+field("uint64", "steady", "Steady words", base.HEX)
+field("bytes", "words", "Words")
 field("uint8", "next", "Next state in (ms)")
 field("bytes", "state", "State")
 field("uint8", "actor", "Actor", base.DEC, actors)
@@ -267,6 +279,24 @@ local function state(r)
 	state_body(r)
 end
 
+-- carried reads a state on its way through a carrier. Only a whole one can be shown by its fields.
+local function carried(r, is_whole)
+	r:number("low_sequence", 2)
+	r:number("low_clock", 3)
+	local size = r:number("size", 1)
+	need(size >= STATE_SIZE and size <= STATE_SIZE + MAX_EXTRA, "a state has 43 to 243 bytes")
+	local words, present = math.floor(size / 4) + 1, 0
+	local mask = r:peek(math.ceil(words / 8))
+	r:number("steady", mask:len())
+	for word = 0, words - 1 do
+		local steady = mask(math.floor(word / 8), 1):bitfield(7 - word % 8, 1) == 1
+		if is_whole or not steady then present = present + math.min(4 * word + 3, size) - math.max(4 * word - 1, 0) end
+	end
+	if present == 0 then return end
+	local data = r:split(present, r.tree:add(f.words, r:peek(present)))
+	if present == size then state_body(data) end
+end
+
 -- Controls
 
 local controls = { STATE = state, LEAVE = Reader.reason }
@@ -360,7 +390,7 @@ end
 local function detour(r, direction)
 	r:say("%s %d", direction, (r:id("member")))
 	need(r:left() > 0, "nothing is carried")
-	need(r.wrappings < MAX_WRAPPINGS, "wrapped more than twice")
+	need(r.wrappings < MAX_WRAPPINGS, "wrapped too often")
 	local inner = r:split(r:left(), r.tree:add(f.datagram, r:peek(r:left())))
 	inner.wrappings = r.wrappings + 1
 	r:say("{")
@@ -417,6 +447,22 @@ end
 function frames.FORWARD(r) detour(r, "to") end
 
 function frames.FORWARDED(r) detour(r, "from") end
+
+frames.POST, frames.POSTED = frames.FORWARD, frames.FORWARDED
+
+function frames.CARRY(r)
+	carried(r, true)
+	need(r:left() == 0, "longer than its state")
+end
+
+function frames.BUNDLE(r)
+	local pace, count = r:number("pace", 2), 0
+	while r:left() > 0 do
+		r:member(function() carried(r, false) end)
+		count = count + 1
+	end
+	r:say("of %d, every %d ms", count, pace)
+end
 
 local function frame(r)
 	need(r:left() > 0, "no last frame")
@@ -485,7 +531,7 @@ function signals.HELLO(r)
 	local to = r:id("to")
 	need(from ~= to, "sent to its sender")
 	r:number("fingerprint", 8)
-	for _, flag in ipairs({ f.nudges, f.grants, f.far }) do r.tree:add(flag, r:peek(1)) end
+	for _, flag in ipairs({ f.nudges, f.grants, f.far, f.bundles, f.wired }) do r.tree:add(flag, r:peek(1)) end
 	r:number("guest", 1)
 	need(r:number("window", 2) > 0, "window 0")
 	r:number("largest_message", 4)
@@ -516,6 +562,13 @@ function signals.INFO(r)
 			r:address()
 		end)
 	end
+end
+
+function signals.AIR(r)
+	r.tree:add(f.air_wired, r:peek(1))
+	r:number("full", 1)
+	r:say("carrier %d", (r:number("carrier", 4)))
+	r:number("pace", 2)
 end
 
 function signals.CHALLENGE(r) need(r:number("nonce", 4) ~= 0, "nonce 0") end

@@ -95,6 +95,7 @@ type vector struct {
 // goldenVectors gives each control a packet of its own.
 func goldenVectors(t *testing.T) (accepted, refused []vector) {
 	var file struct {
+		BundleDatagrams, RefusedBundleDatagrams                                                              []vector
 		Datagrams, NudgeDatagrams, LaneDatagrams, ToleratedDatagrams, RefusedDatagrams, RefusedLaneDatagrams []vector
 		Controls, LaneControls, RefusedControls, RefusedLaneControls                                         []vector
 	}
@@ -111,8 +112,8 @@ func goldenVectors(t *testing.T) (accepted, refused []vector) {
 		return slices.DeleteFunc(vectors, func(v vector) bool { return len(v.datagram) == 0 })
 	}
 	const controlFrame = "010203000000c60000"
-	accepted = decode("", file.Datagrams, file.NudgeDatagrams, file.LaneDatagrams, file.ToleratedDatagrams)
-	refused = decode("", file.RefusedDatagrams, file.RefusedLaneDatagrams)
+	accepted = decode("", file.Datagrams, file.NudgeDatagrams, file.LaneDatagrams, file.BundleDatagrams, file.ToleratedDatagrams)
+	refused = decode("", file.RefusedDatagrams, file.RefusedLaneDatagrams, file.RefusedBundleDatagrams)
 	return append(accepted, decode(controlFrame, file.Controls, file.LaneControls)...),
 		append(refused, decode(controlFrame, file.RefusedControls, file.RefusedLaneControls)...)
 }
@@ -133,9 +134,9 @@ func (d dissection) facts() (facts []string) {
 		case "signal", "frame", "segment_type", "control":
 			_, label, _ := strings.Cut(field.Label, ": ")
 			facts = append(facts, strings.ToUpper(strings.Fields(label)[0]))
-		case "data", "state", "datagram", "text":
+		case "data", "state", "datagram", "text", "words":
 			value = field.Hex
-		case "guest", "wants_ack", "nudges", "grants", "far", "final":
+		case "guest", "wants_ack", "nudges", "grants", "far", "final", "bundles", "wired", "air_wired", "full":
 			value = strings.NewReplacer("True", "1", "False", "0").Replace(value)
 		}
 		if n, err := strconv.ParseUint(value, 0, 64); err == nil && strings.HasPrefix(value, "0x") {
@@ -154,16 +155,18 @@ func wantedFacts(says string) (facts []string) {
 		parts := strings.Split(value, "/")
 		switch {
 		case word == "|" || word == "PACKET" || word == "missing=0":
-		case slices.Contains([]string{"nudges", "grants", "far", "final"}, word):
+		case slices.Contains([]string{"nudges", "grants", "far", "final", "bundles", "wired"}, word):
 			facts = append(facts, word+"=1")
 		case !isField:
 			if kind = strings.TrimSuffix(word, "!"); kind != word {
 				facts = append(facts, "wants_ack=1")
 			}
 			facts = append(facts, kind)
-		case slices.Contains([]string{"key", "echo", "fingerprint", "nonce", "token", "number", "missing"}, name):
+		case slices.Contains([]string{"key", "echo", "fingerprint", "nonce", "token", "number", "missing", "steady"}, name):
 			n, _ := strconv.ParseUint(value, 16, 64)
 			facts = append(facts, fmt.Sprintf("%s=%d", name, n))
+		case kind == "AIR" && name == "wired":
+			facts = append(facts, "air_"+word)
 		case name == "channels":
 			facts = append(facts, strings.Fields("channel="+strings.ReplaceAll(value, ",", " channel="))...)
 		case name == "seat":

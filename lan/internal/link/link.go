@@ -61,26 +61,30 @@ type Link struct {
 	// unread is what Next has not reached of the packet with the index reading.
 	unread  wire.Frames
 	reading uint64
+	skipped bool // packets before that one are missing
 
-	heardAt    time.Duration // when a packet last came
-	sentAt     time.Duration // when one last left
-	lossyUntil time.Duration // a packet was lost lately, in either direction
-	ackOwed    bool
-	pingOwed   bool
+	heardAt     time.Duration // when a packet last came
+	sentAt      time.Duration // when one last left
+	lossyUntil  time.Duration // a packet was lost lately, in either direction
+	hold        time.Duration // see SetHold
+	timedExcess time.Duration // see TakeTimed; Never while there is none
+	ackOwed     bool
+	pingOwed    bool
 }
 
 // New starts a link.
 func New(cfg Config, now time.Duration) *Link {
 	return &Link{
-		cfg:      cfg,
-		sent:     sentPackets{first: cfg.Remote.FirstPacket(), askedAt: now, waitingSince: Never},
-		received: receivedPackets{next: cfg.Local.FirstPacket()},
-		out:      newSendStream(&cfg),
-		granter:  granter{limit: wire.CreditWindow},
-		in:       receiveStream{next: cfg.Local.FirstSegment()},
-		stateIn:  stateReceiver{nudgeAt: Never},
-		heardAt:  now,
-		sentAt:   now,
+		cfg:         cfg,
+		sent:        sentPackets{first: cfg.Remote.FirstPacket(), askedAt: now, waitingSince: Never},
+		received:    receivedPackets{next: cfg.Local.FirstPacket()},
+		out:         newSendStream(&cfg),
+		granter:     granter{limit: wire.CreditWindow},
+		in:          receiveStream{next: cfg.Local.FirstSegment()},
+		stateIn:     stateReceiver{nudgeAt: Never},
+		heardAt:     now,
+		sentAt:      now,
+		timedExcess: Never,
 	}
 }
 
@@ -107,6 +111,22 @@ func (l *Link) laneFor(lane wire.Lane) wire.Lane {
 // SetBudget changes Config.Budget. It must leave room for the segments already sent, each alone.
 func (l *Link) SetBudget(budget int) { l.cfg.Budget = budget }
 
+// SetHold says how long others may keep the packets that are written and read from now
+// on, and their acks, together. While that is not 0 nothing is measured.
+func (l *Link) SetHold(hold time.Duration) { l.hold = hold }
+
+// Hold is what SetHold set.
+func (l *Link) Hold() time.Duration { return l.hold }
+
+// OwesAck reports whether a packet has asked for an ack that Poll has not written yet.
+func (l *Link) OwesAck() bool { return l.ackOwed }
+
+// WithdrawState forgets the state that was offered, since a newer one goes another way.
+func (l *Link) WithdrawState() { l.stateOut.withdraw() }
+
+// ExpectNoState says that the other end's states come another way, so none is overdue.
+func (l *Link) ExpectNoState() { l.stateIn.nudgeAt = Never }
+
 // OfferState replaces the state to send. Its body must stay as it is until the next offer.
 func (l *Link) OfferState(s wire.State) { l.stateOut.offer(s) }
 
@@ -130,6 +150,9 @@ func (l *Link) WaitingSince() time.Duration { return l.sent.waitingSince }
 func (l *Link) AnsweredSince(t time.Duration) bool {
 	return l.sent.answered > 0 && l.sent.answeredAt >= t
 }
+
+// HeardAt is when a packet last came.
+func (l *Link) HeardAt() time.Duration { return l.heardAt }
 
 // Heard reports whether any packet has arrived.
 func (l *Link) Heard() bool { return l.stats.PacketsReceived > 0 }
@@ -170,6 +193,9 @@ func (l *Link) Behind() bool { return l.out.credit.behind }
 
 // RoundTrip is the smoothed round trip, or 0 before the first ack.
 func (l *Link) RoundTrip() time.Duration { return l.trip.smoothed }
+
+// LeastTrip is the least recent round trip, or 0 before the first ack.
+func (l *Link) LeastTrip() time.Duration { return l.trip.base }
 
 // Loss is the share of the other end's recent packets that has not arrived.
 func (l *Link) Loss() float64 { return l.received.loss() }

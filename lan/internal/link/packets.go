@@ -16,6 +16,8 @@ type sentPacket struct {
 	segments     int
 	hasState     bool
 	stamp        wire.Stamp
+	held         bool // the link had a hold
+	timed        bool // it came from Finish
 }
 
 // sentPackets numbers outgoing packets and matches acks to them. A packet is

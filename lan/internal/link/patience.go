@@ -9,10 +9,27 @@ type Strain struct {
 	Slack time.Duration
 	// Silent counts the links whose acks are overdue.
 	Silent int
+	// Air is filled in by the links themselves.
+	Air Air
 }
 
 // timeout is the wait for an ack when nothing else hints at loss.
-func (l *Link) timeout() time.Duration { return l.trip.timeout() + l.cfg.Strain.Slack }
+func (l *Link) timeout() time.Duration {
+	return max(l.trip.timeout()+l.cfg.Strain.Air.patience, l.leastWait()) + l.cfg.Strain.Slack
+}
+
+// leastWait keeps a link from sending again into a queue that only the others have measured
+// yet, or that keeps many of them from being answered at all.
+func (l *Link) leastWait() (wait time.Duration) {
+	air := &l.cfg.Strain.Air
+	if air.Queue() >= noticeableQueue || air.Trip() >= hopelessTrip {
+		wait = 2 * air.Trip()
+	}
+	if unanswered := !l.trip.measured || l.sent.askedAt-l.sent.waitingSince >= SilentAfter; unanswered {
+		wait = max(wait, silentPace*time.Duration(l.cfg.Strain.Silent-fewSilent))
+	}
+	return wait
+}
 
 // late is the age at which a packet that a later one overtook counts as lost.
 func (l *Link) late() time.Duration { return l.trip.late() + l.cfg.Strain.Slack }
@@ -23,20 +40,33 @@ func (l *Link) ceiling() time.Duration {
 }
 
 // congested reports whether packets are waiting in a queue, which resends would feed.
-func (l *Link) congested() bool {
-	return l.trip.growing() || l.trip.smoothed+l.cfg.Strain.Slack > hopelessTrip
+func (l *Link) congested(now time.Duration) bool {
+	return l.cfg.Strain.Air.crowded(now) || l.trip.growing() || l.trip.smoothed+l.cfg.Strain.Slack > hopelessTrip
 }
 
 // pingAt is when to ask for an ack if nothing else has by then.
 func (l *Link) pingAt() time.Duration {
-	if l.sent.waitingSince != Never {
-		waited := l.sent.askedAt - l.sent.waitingSince
-		if waited > alarmAfter {
-			return l.sent.askedAt + l.ceiling()/2
-		}
-		return l.sent.askedAt + max(2*l.timeout(), min(max(waited/2, pingRetry), l.ceiling()))
+	switch waited := l.sent.askedAt - l.sent.waitingSince; {
+	case l.sent.waitingSince == Never && l.hold > 0:
+		return l.sent.askedAt + pingInterval // the carrier shows that the member is there
+	case l.sent.waitingSince == Never:
+		return min(l.sentAt+idleInterval, l.sent.askedAt+pingInterval)
+	case waited > alarmAfter && l.heardAt+2*idleInterval > l.sent.askedAt:
+		return l.sent.askedAt + l.hold + max(l.ceiling()/4, l.leastWait()) // the other end is there, so enough tries will get through
+	case waited > alarmAfter:
+		return l.sent.askedAt + l.hold + max(l.ceiling()/2, l.leastWait())
+	default:
+		retryAt := l.sent.askedAt + l.hold + max(2*l.timeout(), min(max(waited/2, pingRetry), l.ceiling()))
+		return l.afterOutage(l.sent.askedAt, retryAt)
 	}
-	return min(l.sentAt+idleInterval, l.sent.askedAt+pingInterval)
+}
+
+// afterOutage puts off the retry of something that was sent before an outage ended.
+func (l *Link) afterOutage(sentAt, retryAt time.Duration) time.Duration {
+	if end := l.cfg.Strain.Air.outageEnd; sentAt < end {
+		return max(retryAt, end+outageGrace)
+	}
+	return retryAt
 }
 
 // resendAfter is the wait for an ack after the given number of unanswered resends.
@@ -45,7 +75,7 @@ func (l *Link) resendAfter(now time.Duration, tries int) time.Duration {
 	switch {
 	case tries == 0:
 		return timeout
-	case l.congested():
+	case l.congested(now):
 		quick = 0
 	case now < l.lossyUntil:
 		quick = quickTriesLossy

@@ -29,8 +29,8 @@ func (l *Link) Accept(now time.Duration, number wire.PacketNumber, frames wire.F
 		l.countStale(frames)
 		return false
 	}
-	if skipped {
-		l.lossyUntil = now + lossMemory
+	if l.skipped = skipped; skipped {
+		l.noteLoss(now)
 	}
 	l.heardAt = now
 	l.stats.PacketsReceived++
@@ -108,8 +108,7 @@ func (l *Link) countStale(frames wire.Frames) {
 func (l *Link) onAck(now time.Duration, ack wire.Ack) {
 	lost := l.sent.acknowledge(now, ack, func(p *sentPacket, largest bool) {
 		if largest {
-			l.trip.add(now, now-p.at, l.out.flight.mayQueue())
-			l.out.flight.adjust(l.trip.growing())
+			l.measure(now, p)
 		}
 		l.out.acknowledge(now, p.firstSegment, p.segments, l.trip.base)
 		if p.hasState {
@@ -117,6 +116,6 @@ func (l *Link) onAck(now time.Duration, ack wire.Ack) {
 		}
 	})
 	if lost {
-		l.lossyUntil = now + lossMemory
+		l.noteLoss(now)
 	}
 }

@@ -11,6 +11,7 @@ type stateReceiver struct {
 	newest wire.Stamp
 	packet uint64 // the index of the packet that carried it; 0 before the first
 
+	dueAt   time.Duration // when the next is overdue, but for the member's patience; only while nudgeAt is set
 	nudgeAt time.Duration
 	nudges  int
 }
@@ -26,9 +27,13 @@ func (l *Link) onState(now time.Duration, packet uint64, f wire.Frame) (state wi
 	}
 	state = f.State(s.newest)
 	repeated := !first && state.Sequence == s.newest.Sequence
+	if onlyLate := s.nudges > 0 && !l.skipped && !repeated; onlyLate && s.nudgeAt != Never {
+		l.cfg.Strain.Air.noteLate(now - s.dueAt)
+	}
 	s.newest, s.packet, s.nudgeAt, s.nudges = state.Stamp, packet, Never, 0
 	if f.Type == wire.FrameSteadyState {
-		s.nudgeAt = now + f.NextState() + resendFloor + 2*l.trip.spread + l.cfg.Strain.Slack
+		s.dueAt = now + f.NextState() + resendFloor + 2*l.trip.spread + l.cfg.Strain.Slack
+		s.nudgeAt = s.dueAt + l.cfg.Strain.Air.patience
 	}
 	if repeated {
 		l.stats.StaleStates++
@@ -43,7 +48,7 @@ func (l *Link) writeNudge(now time.Duration, b *wire.Builder) {
 	}
 	b.Nudge(s.newest.Sequence)
 	s.nudges++
-	if s.nudgeAt = now + l.resendAfter(now, s.nudges); s.nudges == maxNudges || l.congested() {
+	if s.nudgeAt = now + l.resendAfter(now, s.nudges); s.nudges == maxNudges || l.congested(now) {
 		s.nudgeAt = Never
 	}
 }

@@ -32,6 +32,10 @@ func (s *stateSender) offer(state wire.State) {
 	s.newest, s.unsent, s.awaited, s.repairs = state, true, false, 0
 }
 
+func (s *stateSender) withdraw() {
+	s.newest.Body, s.unsent, s.awaited, s.nudged, s.promised = nil, false, false, false, false
+}
+
 func (s *stateSender) acknowledge(stamp wire.Stamp) {
 	if !s.hasAcked || stamp.Sequence.After(s.acked.Sequence) {
 		s.acked, s.hasAcked = stamp, true
@@ -42,7 +46,7 @@ func (s *stateSender) acknowledge(stamp wire.Stamp) {
 // repairing reports whether resending a lost state would help: the link loses
 // packets, but not because it is full or dead.
 func (l *Link) repairing(now time.Duration) bool {
-	return l.cfg.Repair && now < l.lossyUntil && !l.congested() && now-l.heardAt < 2*idleInterval && !l.farAhead()
+	return l.cfg.Repair && now < l.lossyUntil && !l.congested(now) && now-l.heardAt < 2*idleInterval && !l.farAhead()
 }
 
 // farAhead holds states back in an outage, before their packet numbers run out

@@ -7,10 +7,10 @@ import (
 )
 
 type sentSegment struct {
-	wire.Segment           // as it is sent and resent; its data is dropped on the ack
-	queue        wire.Lane // where it came from, which differs for a receiver without lanes
-	packet       uint64    // the index of the packet that last carried it
-	at           time.Duration
+	wire.Segment               // as it is sent and resent; its data is dropped on the ack
+	queue        wire.Lane     // where it came from, which differs for a receiver without lanes
+	packet       uint64        // the index of the packet that last carried it
+	at           time.Duration // when that left, and the link's hold after that
 	acked        bool
 }
 
@@ -67,9 +67,9 @@ func (l *Link) segmentDueAt(seg *sentSegment) time.Duration {
 	case l.overtaken(seg):
 		return seg.at + l.late()
 	case l.out.tries > 0:
-		return l.out.quietUntil
+		return l.afterOutage(seg.at, l.out.quietUntil)
 	default:
-		return seg.at + l.timeout()
+		return l.afterOutage(seg.at, seg.at+l.timeout())
 	}
 }
 
@@ -101,7 +101,7 @@ func (l *Link) writeSegments(now time.Duration, b *wire.Builder, record *sentPac
 			break
 		}
 		s.cut(now, lane, size)
-		s.write(now, len(s.segments)-1, b, record)
+		s.write(now+l.hold, len(s.segments)-1, b, record)
 	}
 	s.credit.noteWaiting(now, s.lanes.hasData())
 }
@@ -129,18 +129,18 @@ func (l *Link) resendFrom(now time.Duration, first int, b *wire.Builder, record 
 		if seg.acked || young || !b.FitsSegment(len(seg.Data)) {
 			break
 		}
-		s.write(now, i, b, record)
+		s.write(now+l.hold, i, b, record)
 		l.stats.Resends++
 	}
 	if unanswered && record.segments > 0 {
 		s.tries++
-		s.quietUntil = now + l.resendAfter(now, s.tries)
+		s.quietUntil = now + l.hold + l.resendAfter(now, s.tries)
 	}
 }
 
-func (s *sendStream) write(now time.Duration, i int, b *wire.Builder, record *sentPacket) {
+func (s *sendStream) write(at time.Duration, i int, b *wire.Builder, record *sentPacket) {
 	seg := &s.segments[i]
-	seg.packet, seg.at = record.index, now
+	seg.packet, seg.at = record.index, at
 	b.Segment(seg.Segment)
 	if record.segments == 0 {
 		record.firstSegment = seg.Number

@@ -16,6 +16,11 @@ const (
 	resendCeiling = 100 * time.Millisecond
 	// silentShare is how many silent links may each try at that rate.
 	silentShare = 8
+	// SilentAfter is when a link with an overdue ack counts as silent. For each beyond
+	// fewSilent, every silent link waits silentPace longer between tries.
+	SilentAfter = 50 * time.Millisecond
+	fewSilent   = 2
+	silentPace  = 30 * time.Millisecond
 	// firstResend applies until a round trip has been measured.
 	firstResend = 10 * time.Millisecond
 	// Silence on a clean link is more often a busy receiver than loss, so it
@@ -42,6 +47,23 @@ const (
 	hopelessTrip = 60 * time.Millisecond
 	// baseTripPeriod is how often the least round trip is learnt anew.
 	baseTripPeriod = 10 * time.Second
+
+	// A member's patience grows and falls by at least patienceStep.
+	patienceStep     = time.Millisecond
+	maxPatience      = 200 * time.Millisecond
+	patienceHalfLife = 4 * time.Second
+	// airSamples round trips tell how long answers wait.
+	airSamples = 7
+	// noticeableQueue is more than any radio's own scatter.
+	noticeableQueue = 15 * time.Millisecond
+	// pathSpread is how much longer than the shortest any path on one network may be.
+	pathSpread = 10 * time.Millisecond
+	// pollWait is how long a member that is polled once a frame may take to answer.
+	pollWait = 17 * time.Millisecond
+	// After an outage, what was under way gets outageGrace to arrive, and the
+	// network counts as crowded for outageWake.
+	outageGrace = 150 * time.Millisecond
+	outageWake  = 500 * time.Millisecond
 
 	// shortQueueDelay is the wait that a link with a short queue allows its own packets.
 	shortQueueDelay = 6 * time.Millisecond

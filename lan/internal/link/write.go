@@ -22,7 +22,7 @@ func (l *Link) Poll(now time.Duration, buf []byte) (p Packet, due bool) {
 		l.ackOwed = false
 	}
 	l.writeNudge(now, &b)
-	record := sentPacket{index: l.sent.count, at: now}
+	record := sentPacket{index: l.sent.count, at: now, held: l.hold > 0}
 	l.writeState(now, &b, &record)
 	l.grant()
 	l.writeSegments(now, &b, &record)
@@ -55,6 +55,18 @@ func (l *Link) Detour(now time.Duration, buf []byte, t wire.FrameType, member pr
 	b := wire.NewBuilder(buf, l.cfg.Budget)
 	b.Detour(t, member, datagram)
 	return l.number(now, &b)
+}
+
+// Begin starts a packet whose frames the owner writes. Finish ends it.
+func (l *Link) Begin(buf []byte) wire.Builder { return wire.NewBuilder(buf, l.cfg.Budget) }
+
+// Finish makes a packet of what was written since Begin. A timed one asks for an ack: see TakeTimed.
+func (l *Link) Finish(now time.Duration, b *wire.Builder, timed bool) Packet {
+	if timed {
+		b.AskForAck()
+		l.sent.await(sentPacket{index: l.sent.count, at: now, timed: true})
+	}
+	return l.number(now, b)
 }
 
 // number makes the frames in b the link's next packet.

@@ -12,6 +12,7 @@ type path struct {
 	addr   netip.AddrPort    // zero on a detour
 	via    protocol.MemberID // the member in between, or 0
 	beyond protocol.MemberID // the far end of the detour
+	posted bool              // via is a carrier, and this is no path that a link could adopt
 }
 
 func (p path) direct() bool { return p.via == 0 }

@@ -59,7 +59,7 @@ func (m *Mesh) onDetour(p *Peer, from path, f wire.Frame) {
 	member, datagram := f.Detour()
 	const maxWrappings = 2
 	switch {
-	case member == p.ID() || len(m.reading) > maxWrappings:
+	case member == p.ID() || from.posted || len(m.reading) > maxWrappings:
 	case f.Type == wire.FrameForward:
 		if to := m.peers.byID[member]; to != nil && m.mayCarry(p, from, to) {
 			m.wrap(to, wire.FrameForwarded, p.ID(), datagram)

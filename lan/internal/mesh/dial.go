@@ -51,7 +51,11 @@ func (m *Mesh) DialFor(teller *Peer, id protocol.MemberID, addr netip.AddrPort) 
 	}
 	known := m.dials.find(id)
 	onlyReason := known == nil || known.onlyFor == teller
-	if d := m.dialVouched(id, teller.Reachable(addr)); d != nil && onlyReason {
+	d := m.dialVouched(id, teller.Reachable(addr))
+	if d == nil {
+		return
+	}
+	if d.urgent = true; onlyReason {
 		d.onlyFor = teller
 	}
 }

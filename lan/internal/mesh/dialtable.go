@@ -17,9 +17,11 @@ type dial struct {
 	own   bool
 	addrs addressList
 
-	tries     int           // rounds of HELLOs; a new address sets it back
-	triedAt   time.Duration // of the last round
-	relayTurn int           // the last peer tried as a detour
+	tries        int           // rounds of HELLOs; a new address sets it back
+	firstTriedAt time.Duration // of the first round
+	triedAt      time.Duration // of the last
+	urgent       bool          // it is to a host, so it does not wait for its turn
+	relayTurn    int           // the last peer tried as a detour
 
 	lost    bool  // the member was in the room
 	onlyFor *Peer // the peer whose word is the one reason for it
@@ -49,7 +51,14 @@ type dialTable struct {
 	all []*dial
 	// changed is set when some dial may be due sooner than the deadline says.
 	changed bool
+	// unheard counts the rounds of HELLOs since anything was heard, the last of which went at triedAt.
+	unheard int
+	triedAt time.Duration
 }
+
+func (t *dialTable) deaf() bool { return t.unheard >= deafRounds }
+
+func (t *dialTable) noteHeard() { t.changed, t.unheard = t.changed || t.deaf(), 0 }
 
 func (t *dialTable) find(id protocol.MemberID) *dial {
 	return t.where(func(d *dial) bool { return d.id == id })

@@ -29,6 +29,7 @@ type Config struct {
 	Room       protocol.RoomName
 	Game       wire.Game
 	Guest      bool
+	Wired      bool // it is on a cable, and so the better carrier
 	MaxMessage int
 	Channels   wire.ChannelSet
 	Repair     bool
@@ -72,6 +73,12 @@ type Mesh struct {
 	replies replyLimiter
 	probes  probeBudget
 	strain  strainMeter
+	outage  outage
+
+	carriage carriage
+	posts    posts
+	rounds   rounds
+	pacer    pacer
 
 	reports reportQueue
 	reading []reading // the packets that Next is in; a detour's is inside the one before
@@ -84,7 +91,10 @@ type Mesh struct {
 
 // New starts a mesh with no links.
 func New(cfg Config, socket Socket, now time.Duration) *Mesh {
-	return &Mesh{cfg: cfg, socket: socket, now: now, deadline: Never, peers: newPeerTable(), probes: probeBudget{fullAt: now}}
+	return &Mesh{
+		cfg: cfg, socket: socket, now: now, deadline: Never, peers: newPeerTable(), probes: probeBudget{fullAt: now},
+		outage: outage{heardAt: now}, carriage: carriage{fullSince: Never, load: loadMeter{since: now}},
+	}
 }
 
 // Advance sets the time. It never goes back.

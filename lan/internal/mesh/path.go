@@ -21,8 +21,10 @@ func (m *Mesh) unanswered(p *Peer) time.Duration { return m.now - min(p.link.Wai
 // searchPaths challenges p's other paths while its acks are overdue or it is on
 // a detour. It returns when to look again.
 func (m *Mesh) searchPaths(p *Peer) time.Duration {
-	overdue := m.unanswered(p) - m.strain.Slack
+	overdue := min(m.unanswered(p), m.now-m.strain.Air.OutageEnd()) - m.strain.Slack - 4*m.strain.Air.Trip()
 	switch {
+	case m.posting(p):
+		return Never // its own path is not in use
 	case p.path.direct() && p.link.WaitingSince() == Never:
 		return Never
 	case p.path.direct() && overdue < searchAfter:
@@ -47,7 +49,7 @@ func (m *Mesh) searchPaths(p *Peer) time.Duration {
 // noticeSource learns from the way that a fresh packet of the given size came.
 func (m *Mesh) noticeSource(p *Peer, from path, size int) {
 	switch {
-	case from == p.path:
+	case from == p.path || from.posted:
 	case !from.direct():
 		// The other end has found a detour, and we need one too.
 		if p.path.direct() && m.unanswered(p) >= detourAfter {

@@ -19,6 +19,9 @@ type Peer struct {
 	linkedAt time.Duration
 	trusted  bool // see Trust
 	route
+	cargo       cargo
+	exemptUntil time.Duration // until then its link does without the carrier
+	askedDirect bool          // the ack that it is owed goes straight, as its packet came
 
 	deadline time.Duration // when its link next has something to do
 	touched  bool          // it is in the table's list of those to serve
@@ -149,12 +152,6 @@ func (m *Mesh) Resume(p *Peer) {
 	if p.link.Resume() {
 		m.peers.touch(p)
 	}
-}
-
-// OfferState replaces the state to send to p. Its body must stay as it is until the next offer.
-func (m *Mesh) OfferState(p *Peer, s wire.State) {
-	p.link.OfferState(s)
-	m.peers.touch(p)
 }
 
 // Ping asks p for an ack.

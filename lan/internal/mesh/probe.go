@@ -18,6 +18,12 @@ func (m *Mesh) onProbe(from path, s wire.Signal, size int) (used bool) {
 	if err != nil || !from.direct() || m.stage == Leaving || !m.replies.allow(m.now, from) {
 		return false
 	}
+	if first == wire.AskAir {
+		air := m.Air()
+		air.Key = s.Key
+		m.transmit(from, air.Append(m.datagram[:0]))
+		return true
+	}
 	m.reports.add(Report{Kind: Probed, Probe: &Probe{from: from, key: s.Key, first: first, size: size}})
 	return true
 }

@@ -23,12 +23,15 @@ func (m *Mesh) Receive(from netip.AddrPort, datagram []byte) { m.receive(path{ad
 // that came inside another.
 func (m *Mesh) receive(from path, datagram []byte) {
 	var used bool
-	if wire.IsSignal(datagram) {
+	if wire.IsSignal(datagram) && !from.posted {
 		used = m.onSignal(from, datagram)
 	} else {
 		used = m.onPacket(from, datagram)
 	}
-	if !used {
+	if used {
+		m.noteHeard()
+		m.dials.noteHeard()
+	} else {
 		m.dropped++
 	}
 }
@@ -59,7 +62,7 @@ func (m *Mesh) onSignal(from path, datagram []byte) (used bool) {
 }
 
 // onPacket finds a packet's link by its header, and only then reads its body.
-// It undoes sendPacket.
+// It undoes makeDatagram.
 func (m *Mesh) onPacket(from path, datagram []byte) (used bool) {
 	header, body, err := wire.ParseHeader(datagram)
 	p := m.peers.byToken[header.Token]
@@ -67,6 +70,9 @@ func (m *Mesh) onPacket(from path, datagram []byte) (used bool) {
 		return false
 	}
 	p.noticeLife(m.now, from)
+	if from.posted {
+		p.link.SetHold(m.hold())
+	}
 	frames, err := wire.ParseFrames(body)
 	switch {
 	case err != nil:
@@ -118,6 +124,10 @@ func (m *Mesh) readOn(packet reading) (r Report, ok bool) {
 		m.fail(p, wire.Broken)
 	case p.live():
 		m.noticeSource(p, packet.from, packet.size)
+		p.askedDirect = p.askedDirect || !packet.from.posted && p.link.OwesAck()
+		if took, came := p.link.TakeTimed(); came {
+			m.noteAnswer(p, took)
+		}
 		m.peers.touch(p)
 	}
 	return Report{}, false
@@ -137,6 +147,7 @@ func (m *Mesh) onDelivery(packet reading, d link.Delivery) (r Report, ok bool) {
 	p := packet.peer
 	switch frame := (wire.Frame{Type: d.Type, Body: d.Body}); d.Type {
 	case wire.FrameState:
+		m.carriage.load.count++
 		return Report{Kind: State, Peer: p, Stamp: d.Stamp, Data: d.Body}, true
 	case wire.FrameMessage:
 		return Report{Kind: Message, Peer: p, Data: d.Body}, true
@@ -146,7 +157,31 @@ func (m *Mesh) onDelivery(packet reading, d link.Delivery) (r Report, ok bool) {
 		m.onClose(p, frame.Close())
 	case wire.FrameForward, wire.FrameForwarded:
 		m.onDetour(p, packet.from, frame)
+	case wire.FrameCarry, wire.FrameBundle, wire.FramePost, wire.FramePosted, wire.FrameRefresh:
+		if p.takesBundles() && !packet.from.posted {
+			return m.onCarriage(p, frame)
+		}
 	default: // from a later release
+	}
+	return Report{}, false
+}
+
+// onCarriage acts on the frames that pass between a carrier and its members.
+func (m *Mesh) onCarriage(p *Peer, f wire.Frame) (r Report, ok bool) {
+	switch f.Type {
+	case wire.FrameCarry:
+		state, _ := f.Carry() // ParseFrames has checked it
+		return m.onCarry(p, state)
+	case wire.FrameRefresh:
+		m.onRefresh(p)
+	case wire.FrameBundle:
+		m.onBundle(p, f.Bundle())
+	case wire.FramePost:
+		target, packet := f.Detour()
+		m.onPost(p, target, packet)
+	default:
+		origin, packet := f.Detour()
+		m.receive(path{via: p.ID(), beyond: origin, posted: true}, packet)
 	}
 	return Report{}, false
 }

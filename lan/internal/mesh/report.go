@@ -15,6 +15,8 @@ const (
 	Control
 	// State is the peer's newest state, in Stamp and Data.
 	State
+	// CarriedState is one that came through a carrier, in Carried. It must be completed, and may be stale.
+	CarriedState
 	// Moved is a peer that has proven a new address.
 	Moved
 	// Down is a link that has ended.
@@ -29,11 +31,12 @@ const (
 
 // Report is something that happened in the mesh.
 type Report struct {
-	Kind   ReportKind
-	Peer   *Peer
-	Data   []byte      // valid until the next call of Next
-	Stamp  wire.Stamp  // State
-	Reason wire.Reason // Down
+	Kind    ReportKind
+	Peer    *Peer
+	Data    []byte       // valid until the next call of Next
+	Stamp   wire.Stamp   // State
+	Carried wire.Carried // valid as long as Data
+	Reason  wire.Reason  // Down
 	// Disowned says of a Down that the peer had given this member up: it timed the
 	// link out, or opened another in its place.
 	Disowned bool

@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/isle-lan/isle-lan/lan/internal/link"
@@ -18,13 +19,17 @@ type strainMeter struct {
 func (s *strainMeter) measure(now, late time.Duration, peers []*Peer) {
 	s.lag >>= now/lagHalfLife - s.measuredAt/lagHalfLife
 	s.measuredAt = now
+	s.Air.Fade(now)
 	s.lag += (min(max(late, 0), maxLag) - s.lag) / 4
 
 	// The harm of a needless resend grows with the number of links that make one.
 	s.Slack = max(s.lag-usualLag, 0) * time.Duration(len(peers)) / 16
-	s.Silent = 0
+	s.Silent, s.Air.Least = 0, 0
 	for _, p := range peers {
-		if now-p.link.WaitingSince() >= silentAfter {
+		if least := p.link.LeastTrip(); least > 0 {
+			s.Air.Least = min(cmp.Or(s.Air.Least, least), least)
+		}
+		if now-p.link.WaitingSince() >= link.SilentAfter+p.link.Hold() {
 			s.Silent++
 		}
 	}

@@ -33,6 +33,16 @@ const (
 	advertPace   = 150 * time.Millisecond
 	// lostDialTime is how long it lasts for a member whose link broke.
 	lostDialTime = 10 * time.Minute
+	// A member opens openingWindow links at a time, and ever fewer as round trips grow past
+	// crowdedTrip. One that takes longer than leastOpeningTime and four round trips counts no more.
+	openingWindow    = 8
+	crowdedTrip      = 20 * time.Millisecond
+	leastOpeningTime = 25 * time.Millisecond
+	// After deafRounds of HELLOs with nothing heard from anyone, all dials together send one in deafPace.
+	deafRounds = 24
+	deafPace   = 125 * time.Millisecond
+	// yieldTime, for each of its links, is how long a member of a large room leaves the dialling to a newcomer.
+	yieldTime = 4 * time.Millisecond
 	// dialDetourAfter is when a dial also goes through other members.
 	dialDetourAfter = 200 * time.Millisecond
 	// DialHope is how long a new dial is still likely to be answered.
@@ -81,6 +91,79 @@ const (
 	directMemory = 5 * time.Second
 )
 
+// Outages (outage.go).
+const (
+	// Silence counts as an outage once it is half as long again as any of the last
+	// gapPeriod or two, and silenceMargin more. With fewer than outageLinks links it proves too little.
+	gapPeriod     = time.Second
+	silenceMargin = 8 * time.Millisecond
+	outageLinks   = 4
+	// The whole room sends one probe in outageProbePace, after each member's first.
+	outageProbePace = 20 * time.Millisecond
+	// realOutage without an answer to a probe shows that it was not just a lull.
+	realOutage = 30 * time.Millisecond
+)
+
+// Choosing a carrier (carrier.go).
+const (
+	carrierReview = 25 * time.Millisecond
+	// The air is full when answers have typically waited fullQueue for fullTime, while the
+	// room sends fullLoad datagrams a second. Behind a jammedQueue, jammedLoad is enough.
+	fullQueue   = 12 * time.Millisecond
+	fullTime    = 300 * time.Millisecond
+	fullLoad    = 700
+	jammedQueue = 100 * time.Millisecond
+	jammedLoad  = 300
+	// leastBundlers is how many others must take bundles for those to save frames.
+	leastBundlers = 5
+	// Each member waits startStep longer to start carrying than the one before it in
+	// rank, and takeOverStep longer to take over.
+	startStep    = 400 * time.Millisecond
+	takeOverStep = 100 * time.Millisecond
+	lastTurn     = 10
+	// A carrier sends each member something every bundleHeartbeat, or every round if that is longer.
+	// It is overdue after carrierSilence and two rounds.
+	bundleHeartbeat = 100 * time.Millisecond
+	carrierSilence  = 160 * time.Millisecond
+	// usurpTime is how long a member that is better placed than the carrier waits to take over.
+	usurpTime = 2 * time.Second
+	// A carrier stops when states sent straight would take under roomyPercent of the air
+	// for leastCalm. That wait doubles, up to mostCalm, if the air is full again within relapseTime.
+	roomyPercent = 55
+	leastCalm    = 3 * time.Second
+	mostCalm     = 200 * time.Second
+	relapseTime  = time.Minute
+	// ceaseTime is how long it then goes on saying so.
+	ceaseTime = 350 * time.Millisecond
+	// loadPeriod is the time over which the room's states are counted.
+	loadPeriod = 500 * time.Millisecond
+)
+
+// Carrying (bundle.go, pace.go) and being carried (post.go).
+const (
+	// A round of bundles goes out in slices of up to sliceSize members, and takes at least quickestRound.
+	sliceSize     = 8
+	quickestRound = 8 * time.Millisecond
+	slowestRound  = time.Second
+	// refreshPace is how often a member may ask for whole states, and how long it then gets them.
+	refreshPace = 250 * time.Millisecond
+	// keepTime is how long a state is worth passing on.
+	keepTime = 2 * time.Second
+	// roundPause is the most that the pauses between one round's slices add up to.
+	roundPause = 3 * time.Millisecond
+	// What a datagram between two stations costs on 802.11g, which is the slowest radio expected.
+	slowDatagramTime = 310 * time.Microsecond
+	slowByteTime     = 300 * time.Nanosecond
+	// leastPostWait is a little over the gap between a moving player's states.
+	leastPostWait = 70 * time.Millisecond
+	// holdMargin is added to what the members in between may keep a packet and its ack.
+	holdMargin = 25 * time.Millisecond
+	// A link whose ack is postPatience overdue, with no queue to blame, does without the carrier for exemptTime.
+	postPatience = 500 * time.Millisecond
+	exemptTime   = 5 * time.Second
+	mostExempt   = 3
+)
+
 // Allowing for strain.
 const (
 	// Timers are up to usualLag late on a healthy machine. What is over that is
@@ -88,8 +171,6 @@ const (
 	usualLag    = 1500 * time.Microsecond
 	maxLag      = 200 * time.Millisecond
 	lagHalfLife = 500 * time.Millisecond
-	// silentAfter is when a link with an overdue ack counts towards the strain.
-	silentAfter = 50 * time.Millisecond
 )
 
 // The caps on everything that the network or the owner can grow.
@@ -108,6 +189,10 @@ const (
 	controlMargin = 1 << 20
 	// smallPacket is the most frames, in bytes, that are cheap enough to send two ways.
 	smallPacket = 300
+	// maxPosted is the most frames, in bytes, of a packet that goes by the carrier, and
+	// postBacklog the backlog from which a link sends straight. Bytes cost air twice that way.
+	maxPosted   = 256
+	postBacklog = 1000
 	// closeCopies is how often a CLOSE is sent when nobody stays to repeat it.
 	closeCopies = 3
 )

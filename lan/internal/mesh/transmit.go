@@ -15,10 +15,15 @@ func (m *Mesh) transmit(to path, datagram []byte) {
 	}
 }
 
-// sendPacket is where every packet of every link gets its header.
-func (m *Mesh) sendPacket(p *Peer, packet link.Packet) {
+// makeDatagram is where every packet of every link gets its header.
+func (m *Mesh) makeDatagram(p *Peer, packet link.Packet) []byte {
 	header := wire.Header{Token: p.hello.Key.Token(), Number: packet.Number}
-	datagram := wire.AppendPacket(m.datagram[:0], header, packet.Frames)
+	return wire.AppendPacket(m.datagram[:0], header, packet.Frames)
+}
+
+// sendPacket sends a packet on its link's path.
+func (m *Mesh) sendPacket(p *Peer, packet link.Packet) {
+	datagram := m.makeDatagram(p, packet)
 	if m.alsoDirect(p, len(packet.Frames)) {
 		m.transmit(path{addr: p.Addr()}, datagram) // first, since wrapping overwrites it
 	}
@@ -36,7 +41,7 @@ func (m *Mesh) wrap(next *Peer, t wire.FrameType, about protocol.MemberID, datag
 func (m *Mesh) sendHello(to path, id protocol.MemberID, key, echo wire.Key) {
 	hello := wire.Hello{
 		Key: key, Echo: echo, From: m.cfg.ID, To: id, Fingerprint: m.cfg.Game.Fingerprint, Guest: m.cfg.Guest,
-		Nudges: true, Grants: true, FarDetours: true, Lanes: link.Lanes,
+		Nudges: true, Grants: true, FarDetours: true, Bundles: true, Wired: m.cfg.Wired, Lanes: link.Lanes,
 		Window: link.Window, MaxMessage: uint32(m.cfg.MaxMessage), Channels: m.cfg.Channels, Room: m.cfg.Room,
 	}
 	m.transmit(to, hello.Append(m.datagram[:0]))

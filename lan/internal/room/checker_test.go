@@ -41,7 +41,7 @@ type view struct {
 	states                         int
 	joins, joinsSent               int // in this stay
 	reasons                        []wire.Reason
-	leftAt, stateAt                time.Duration
+	leftAt, stateSentAt            time.Duration
 	messageAt                      [channels]time.Duration // of the last on each channel
 
 	// sent has a stream for each time that the other arrived here.
@@ -93,8 +93,9 @@ func (n *node) must(err error) {
 }
 
 func stateFor(id protocol.MemberID, s protocol.Sequence) (protocol.State, []byte) {
-	return protocol.State{Actor: protocol.Pepper, Position: protocol.Vector{float32(id), float32(uint16(s))}},
-		bytes.Repeat([]byte{byte(s)}, int(s%5)*50)
+	// Some fields change with every state, and some after one second or three. So does the size.
+	state := protocol.State{Actor: protocol.Pepper, Position: protocol.Vector{float32(id), float32(uint16(s)), float32(uint16(s / 16))}}
+	return state, bytes.Repeat([]byte{byte(s / 47)}, []int{17, 0, 17, 200, 18}[s/47%5])
 }
 
 func (n *node) sendState() {
@@ -244,7 +245,8 @@ func (n *node) onState(v *view, e *Event) {
 	case e.State != state || !bytes.Equal(e.Extra, extra):
 		n.w.fail("promise 1: %d got the wrong content in state %d from %d", n.id, e.Stamp.Sequence, e.Member)
 	}
-	v.hasState, v.sequence, v.stateAt = true, e.Stamp.Sequence, n.w.now
+	v.hasState, v.sequence = true, e.Stamp.Sequence
+	v.stateSentAt = time.Duration(e.Stamp.Clock)*time.Millisecond - n.w.node(e.Member).clockOffset
 	v.states++
 }
 

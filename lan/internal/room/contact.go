@@ -23,14 +23,17 @@ type contact struct {
 
 	// What it has sent.
 	player      protocol.Player // zero before its JOIN
-	hasState    bool
-	sequence    protocol.Sequence // of the last state delivered
-	heldState   *wire.State       // the newest that overtook the JOIN
+	state       wire.State      // the last that was delivered; without a body before the first
+	heldState   *wire.State     // the newest that overtook the JOIN
 	staleStates uint64
 
 	// What it has been sent.
 	stateStreamed bool // our first state, which goes in the stream
 	leaveSent     bool
+}
+
+func (c *contact) isStale(s wire.Stamp) bool {
+	return c.state.Body != nil && !s.Sequence.After(c.state.Sequence)
 }
 
 func (c *contact) guest() bool { return c.peer.Hello().Guest }

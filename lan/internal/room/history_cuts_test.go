@@ -20,7 +20,7 @@ func (h *history) anyCuts() {
 	light := calm
 	light.Loss = min(calm.Loss, 0.05) // a far detour loses packets on four hops each way
 	h.impair(light)
-	if len(h.order) < min(mostMembers, h.maxMembers) && h.rand.IntN(2) == 0 {
+	if len(h.order) < min(h.mostMembers, h.maxMembers) && h.rand.IntN(2) == 0 {
 		h.stormy = append(h.stormy, h.join())
 	}
 	share := 0.3 + 0.4*h.rand.Float64()

@@ -20,6 +20,7 @@ func (h *history) underLoad() {
 	}
 	thin := calm
 	thin.Bandwidth = netsim.BitRate(1e6 + h.rand.IntN(3e6))
+	thin.Loss = min(calm.Loss, 0.1) // a roster does wait for lost segments, and each resend for the queue
 	h.impair(thin)
 	for _, n := range []*node{h.host(), h.pick()} {
 		for range 2 {

@@ -45,15 +45,15 @@ type history struct {
 	stormy []*node
 	// mixed has some members without lanes.
 	mixed bool
+	// walking has every member send states at the game's pace, and fewer messages.
+	walking     bool
+	mostMembers int
 }
 
-const (
-	mostMembers = 6
-	settleTime  = 7 * time.Second
-)
+const settleTime = 7 * time.Second
 
 func newHistory(t *testing.T, seed uint64) *history {
-	h := &history{world: newWorld(t, seed), maxMembers: protocol.DefaultMembers}
+	h := &history{world: newWorld(t, seed), maxMembers: protocol.DefaultMembers, mostMembers: 6}
 	if h.rand.IntN(4) == 0 {
 		h.maxMembers = 3 + h.rand.IntN(2)
 	}
@@ -62,6 +62,10 @@ func newHistory(t *testing.T, seed uint64) *history {
 }
 
 func (h *history) play() {
+	if h.seed%16 == 0 {
+		h.playOnFullAir()
+		return
+	}
 	h.changeNetwork()
 	for range 3 {
 		h.join()
@@ -115,7 +119,7 @@ func (h *history) host() *node { return h.node(h.running()[0].host.ID) }
 
 func (h *history) join() *node {
 	n := h.start(func(c *Config) {
-		c.Guest, c.MaxMembers = h.rand.IntN(3) == 0, h.maxMembers
+		c.Guest, c.MaxMembers, c.Wired = h.rand.IntN(3) == 0, h.maxMembers, h.walking && h.rand.IntN(12) == 0
 		if h.rand.IntN(2) == 0 {
 			withIndependent(c)
 		}
@@ -129,7 +133,9 @@ func (h *history) join() *node {
 			h.act(n)
 		}
 	}
-	act()
+	if act(); h.walking {
+		n.walk()
+	}
 	return n
 }
 
@@ -144,7 +150,7 @@ func (h *history) act(n *node) {
 		size = h.rand.IntN(8000)
 	}
 	switch others, dice := n.present(), h.rand.IntN(20); {
-	case !n.running():
+	case !n.running() || h.walking && dice < 12:
 	case dice < 12:
 		n.sendState()
 	case dice < 15:
@@ -214,7 +220,7 @@ func (h *history) without(gone ...*node) []protocol.MemberID {
 }
 
 func (h *history) calmJoin() {
-	if len(h.order) >= mostMembers {
+	if len(h.order) >= h.mostMembers {
 		return
 	}
 	before, n := h.order, h.join()
@@ -334,6 +340,11 @@ func (h *history) storm() {
 		h.gust()
 		h.run([]time.Duration{h.between(0, 5*time.Millisecond), h.between(0, time.Second), h.between(0, 6*time.Second)}[h.rand.IntN(3)])
 	}
+	h.calmDown()
+}
+
+// calmDown ends every cut and pause, and settles.
+func (h *history) calmDown() {
 	h.heal()
 	for _, n := range h.nodes {
 		h.run(max(0, n.pausedUntil-h.now))
@@ -348,8 +359,11 @@ func (h *history) gust() {
 		return
 	}
 	n, other := h.pickOftenHost(), h.pick()
+	if carrier := other.room.Air().Carrier; carrier != 0 && h.node(carrier).running() && h.rand.IntN(2) == 0 {
+		n = h.node(carrier)
+	}
 	switch dice := h.rand.IntN(13); {
-	case dice < 3 && len(h.running()) < mostMembers:
+	case dice < 3 && len(h.running()) < h.mostMembers:
 		h.stormy = append(h.stormy, h.join())
 		h.nodes[len(h.nodes)-1].side = other.side
 	case dice == 3:
@@ -360,7 +374,7 @@ func (h *history) gust() {
 		h.cuts[[2]*node{n, other}], h.cuts[[2]*node{other, n}] = true, h.rand.IntN(2) == 0
 	case dice == 5:
 		h.heal()
-	case dice == 6:
+	case dice == 6 && h.air == nil:
 		h.changeNetwork()
 	case n.paused():
 	case dice == 7:

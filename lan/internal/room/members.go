@@ -18,6 +18,8 @@ type Member struct {
 	Player    protocol.Player
 	Addr      netip.AddrPort
 	Via       protocol.MemberID
+	Carrier   protocol.MemberID
+	Wired     bool
 	RoundTrip time.Duration
 	Loss      float64
 	Stats     link.Stats
@@ -26,13 +28,14 @@ type Member struct {
 // Members lists this member and those that have arrived, in order of admission.
 func (r *Room) Members() []Member {
 	members := make([]Member, 1, 1+len(r.contacts.all))
-	members[0] = Member{ID: r.cfg.ID, Guest: r.cfg.Guest, Player: r.own.player}
+	members[0] = Member{ID: r.cfg.ID, Guest: r.cfg.Guest, Wired: r.cfg.Wired, Player: r.own.player}
 	for _, c := range r.contacts.all {
 		if c.arrived && !r.leaving() {
 			stats := c.peer.Link().Stats()
 			stats.StaleStates += c.staleStates
 			members = append(members, Member{
 				ID: c.id, Guest: c.guest(), Player: c.player, Addr: c.peer.Addr(), Via: c.peer.Via(),
+				Carrier: r.mesh.CarrierTo(c.peer), Wired: c.peer.Hello().Wired,
 				RoundTrip: c.peer.Link().RoundTrip(), Loss: c.peer.Link().Loss(), Stats: stats,
 			})
 		}
@@ -58,6 +61,9 @@ func (r *Room) MaxMembers() int {
 	}
 	return int(r.election.roster.MaxMembers)
 }
+
+// Air says how full the network is, and who carries.
+func (r *Room) Air() wire.Air { return r.mesh.Air() }
 
 // Dropped counts the datagrams that were junk, repeats or for someone else.
 func (r *Room) Dropped() uint64 { return r.mesh.Dropped() }

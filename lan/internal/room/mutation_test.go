@@ -15,7 +15,7 @@ import (
 // code with one fault each.
 func TestTheCheckerCatchesBrokenCode(t *testing.T) {
 	for _, m := range []struct{ promise, fault, file, right, wrong string }{
-		{"promise 1", "stale states pass", "receive.go", "case c.hasState && !s.Sequence.After(c.sequence):", "case false:"},
+		{"promise 1", "stale states pass", "receive.go", "case c.isStale(s.Stamp):", "case false:"},
 		{"promise 2", "long messages are lost", "receive.go", "r.cfg.Channels.Has(channel) {", "(mail || len(data) < wire.MaxDatagram) {"},
 		{"promise 3", "states overtake the JOIN", "receive.go", "case !c.player.Actor.Valid():", "case false:"},
 		{"promise 7", "the younger host wins", "merge.go", "return s.servingSince < other.servingSince", "return s.servingSince > other.servingSince"},

@@ -29,6 +29,8 @@ func (r *Room) onLinkReport(c *contact, report *mesh.Report) {
 	switch report.Kind {
 	case mesh.State:
 		r.onState(c, wire.State{Stamp: report.Stamp, Body: report.Data})
+	case mesh.CarriedState:
+		r.onCarriedState(c, report.Carried)
 	case mesh.Message:
 		r.deliver(c, wire.Channel(report.Data[0]), report.Data[1:], false)
 	case mesh.Control:
@@ -109,18 +111,30 @@ func (r *Room) onJoin(c *contact, player protocol.Player) {
 	}
 }
 
+func (r *Room) onCarriedState(c *contact, carried wire.Carried) {
+	// Before the first state of this stay, it could be one that the last stay has shown.
+	if c.state.Body == nil {
+		return
+	}
+	if s, whole := carried.Complete(c.state, r.carriedBody[:0]); whole || c.isStale(s.Stamp) {
+		r.onState(c, s)
+	} else {
+		r.mesh.Refresh()
+	}
+}
+
 // onState takes a state from a frame or from the stream. Only here are its bytes
 // read as the game's fields.
 func (r *Room) onState(c *contact, s wire.State) {
 	var state protocol.State
 	switch {
-	case r.leaving() || state.UnmarshalBinary(s.Body[:protocol.StateSize]) != nil:
-	case c.hasState && !s.Sequence.After(c.sequence):
+	case c.isStale(s.Stamp):
 		c.staleStates++
+	case r.leaving() || state.UnmarshalBinary(s.Body[:protocol.StateSize]) != nil:
 	case !c.player.Actor.Valid():
 		c.heldState = &wire.State{Stamp: s.Stamp, Body: bytes.Clone(s.Body)}
 	default:
-		c.hasState, c.sequence = true, s.Sequence
+		c.state = wire.State{Stamp: s.Stamp, Body: append(c.state.Body[:0], s.Body...)}
 		r.emit(Event{Kind: State, Member: c.id, State: state, Stamp: s.Stamp, Extra: s.Body[protocol.StateSize:]})
 	}
 }

@@ -22,7 +22,8 @@ type Config struct {
 	Name       protocol.RoomName
 	Game       wire.Game
 	Guest      bool
-	MaxMembers int // counts only if this member founds the room
+	Wired      bool // it is on a cable
+	MaxMembers int  // counts only if this member founds the room
 	MaxMessage int
 	Channels   wire.ChannelSet
 	// Independent are the channels that get a lane of their own, at most MaxIndependent.
@@ -49,14 +50,15 @@ type Room struct {
 	reviewAt time.Duration // the room's own next review; the election has one too
 	tickAt   time.Duration // the latest Tick, even if nothing is due
 
-	event Event // see emit
+	event       Event                   // see emit
+	carriedBody [wire.MaxStateBody]byte // where a carried state is made whole
 }
 
 // New starts to join.
 func New(cfg Config, out Output, now time.Duration) *Room {
 	r := &Room{cfg: cfg, out: out, contacts: newContacts(), reviewAt: never, tickAt: now + heartbeat}
 	r.mesh = mesh.New(mesh.Config{
-		ID: cfg.ID, Room: cfg.Name, Game: cfg.Game, Guest: cfg.Guest,
+		ID: cfg.ID, Room: cfg.Name, Game: cfg.Game, Guest: cfg.Guest, Wired: cfg.Wired,
 		MaxMessage: cfg.MaxMessage, Channels: cfg.Channels, Repair: cfg.Repair, ShortQueue: len(cfg.Independent) > 0, Random: cfg.Random,
 	}, out, now)
 	r.election = newElection(&r.cfg, r.mesh, &r.contacts)

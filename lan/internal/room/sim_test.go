@@ -29,6 +29,10 @@ type world struct {
 	impairment netsim.Impairment
 	paths      map[[2]*node]*netsim.Path
 	cuts       map[[2]*node]bool
+	// air, if set, is a radio channel that every datagram crosses before its path.
+	air *netsim.Channel
+	// standing stops the members that walk.
+	standing bool
 	// tap sees every datagram sent, also to addresses that no node has.
 	tap func(from *node, to netip.AddrPort, datagram []byte)
 	// largest, if set, is the size above which datagrams vanish.
@@ -241,9 +245,27 @@ func (n *node) Send(to netip.AddrPort, datagram []byte) {
 	if w.paths[pair] == nil {
 		w.paths[pair] = netsim.NewPath(w.impairment, w.rand.Uint64())
 	}
-	for _, at := range w.paths[pair].Send(w.now, len(datagram)) {
+	sentAt, ok := w.cross(pair, len(datagram))
+	if !ok {
+		return
+	}
+	for _, at := range w.paths[pair].Send(sentAt, len(datagram)) {
 		w.after(at-w.now, func() { pair[1].receive(from, kept) })
 	}
+}
+
+// cross says when a datagram between two nodes has got through the air, if it does.
+func (w *world) cross(pair [2]*node, size int) (at time.Duration, ok bool) {
+	if w.air == nil {
+		return w.now, true
+	}
+	crossings := 0
+	for _, n := range pair {
+		if !n.cfg.Wired {
+			crossings++
+		}
+	}
+	return w.air.Send(w.now, size, crossings)
 }
 
 // hideLanes rewrites a HELLO, which may be wrapped, from or to a laneless member.
@@ -257,7 +279,7 @@ func (w *world) hideLanes(datagram []byte) {
 		return slices.ContainsFunc(w.nodes, func(n *node) bool { return n.id == id && n.laneless })
 	}
 	if h, err := s.Hello(); err == nil && s.Version == protocol.Version && (laneless(h.From) || laneless(h.To)) {
-		h.Lanes, h.Grants, h.FarDetours = 0, false, false
+		h.Lanes, h.Grants, h.FarDetours, h.Bundles = 0, false, false, false
 		h.Append(tail[:0])
 	}
 }

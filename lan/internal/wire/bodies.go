@@ -32,8 +32,13 @@ func (f Frame) wellFormed() bool {
 		return 3 < size && size <= 3+MaxSegment && validLaneByte(f.Body[2])
 	case FrameClose, FrameNudge:
 		return size >= 1
-	case FrameForward, FrameForwarded:
+	case FrameForward, FrameForwarded, FramePost, FramePosted:
 		return size > 4
+	case FrameCarry:
+		_, ok := f.Carry()
+		return ok
+	case FrameBundle:
+		return wellFormedBundle(f.Body)
 	default:
 		return true
 	}
@@ -200,13 +205,13 @@ func (f Frame) Close() Close {
 const DetourOverhead = PacketHeaderSize + 1 + 4
 
 // Detour adds a FORWARD, which asks the receiver to pass datagram on to member,
-// or a FORWARDED, which passes on one that came from member.
+// or a FORWARDED, which passes on one that came from member. POST and POSTED have the same body.
 func (b *Builder) Detour(t FrameType, member protocol.MemberID, datagram []byte) {
 	b.begin(t, false)
 	b.bytes = append(le.AppendUint32(b.bytes, uint32(member)), datagram...)
 }
 
-// Detour reads a FORWARD or a FORWARDED.
+// Detour reads any of those four.
 func (f Frame) Detour() (member protocol.MemberID, datagram []byte) {
 	return protocol.MemberID(le.Uint32(f.Body)), f.Body[4:]
 }

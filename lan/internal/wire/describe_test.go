@@ -27,7 +27,7 @@ func describe(datagram []byte) (says string, again []byte, err error) {
 		return "", nil, err
 	}
 	says = fmt.Sprintf("PACKET token=%06x number=%06x", header.Token, header.Number)
-	b := NewBuilder(nil, MaxFrames)
+	b := NewBuilder(nil, MaxDatagram)
 	for f, ok := frames.Next(); ok; f, ok = frames.Next() {
 		name, fields := describeFrame(f, &b)
 		if f.WantsAck {
@@ -59,6 +59,12 @@ func describeSignal(s Signal) (says string, again []byte, err error) {
 		if h.Lanes != 0 {
 			key = fmt.Sprintf("lanes=%d %s", h.Lanes, key)
 		}
+		if h.Wired {
+			key = "wired " + key
+		}
+		if h.Bundles {
+			key = "bundles " + key
+		}
 		if h.FarDetours {
 			key = "far " + key
 		}
@@ -82,6 +88,9 @@ func describeSignal(s Signal) (says string, again []byte, err error) {
 			says += fmt.Sprintf(" member=%d/%d/%s/%s", m.ID, m.Player.Actor, m.Player.Name, describeAddress(m.Addr))
 		}
 		return says, i.Append(nil, s.size()), err
+	case KindAir:
+		a, err := s.Air()
+		return fmt.Sprintf("AIR %s full=%d wired=%d carrier=%d pace=%d", key, flag(a.Full), flag(a.Wired), a.Carrier, a.Pace.Milliseconds()), a.Append(nil), err
 	case KindChallenge, KindResponse:
 		nonce, err := s.Nonce()
 		name := map[SignalKind]string{KindChallenge: "CHALLENGE", KindResponse: "RESPONSE"}[s.Kind]
@@ -93,7 +102,7 @@ func describeSignal(s Signal) (says string, again []byte, err error) {
 
 var frameNames = map[FrameType]string{
 	FrameState: "STATE", FrameShortState: "SHORT", FramePart: "PART", FrameMessage: "MESSAGE", FrameControl: "CONTROL",
-	FrameForward: "FORWARD", FrameForwarded: "FORWARDED",
+	FrameForward: "FORWARD", FrameForwarded: "FORWARDED", FramePost: "POST", FramePosted: "POSTED",
 }
 
 func describeFrame(f Frame, b *Builder) (name, fields string) {
@@ -127,7 +136,16 @@ func describeFrame(f Frame, b *Builder) (name, fields string) {
 			fields += " final"
 		}
 		return "CLOSE", fields
-	case FrameForward, FrameForwarded:
+	case FrameCarry:
+		c, _ := f.Carry()
+		b.Carry(c)
+		return "CARRY", describeCarried(c)
+	case FrameBundle:
+		return "BUNDLE", describeBundle(f, b)
+	case FrameRefresh:
+		b.Refresh()
+		return "REFRESH", ""
+	case FrameForward, FrameForwarded, FramePost, FramePosted:
 		member, inner := f.Detour()
 		b.Detour(f.Type, member, inner)
 		return frameNames[f.Type], fmt.Sprintf("member=%d datagram=%x", member, inner)
@@ -135,6 +153,24 @@ func describeFrame(f Frame, b *Builder) (name, fields string) {
 		b.begin(f.Type, f.WantsAck)
 		return "UNKNOWN", fmt.Sprintf("type=%d", f.Type)
 	}
+}
+
+func describeCarried(c Carried) string {
+	return fmt.Sprintf("low_sequence=%d low_clock=%d size=%d steady=%x words=%x", c.Stamp.Sequence, c.Stamp.Clock, c.Size, c.Steady, c.Data)
+}
+
+func describeBundle(f Frame, b *Builder) string {
+	bundle := f.Bundle()
+	says := fmt.Sprintf("pace=%d", bundle.Pace.Milliseconds())
+	b.Bundle(bundle.Pace)
+	for from, c, ok := bundle.Next(); ok; from, c, ok = bundle.Next() {
+		says += fmt.Sprintf(" member=%d %s", from, describeCarried(c))
+		b.Bundled(from, c)
+	}
+	if f.WantsAck {
+		b.AskForAck()
+	}
+	return says
 }
 
 func describeState(s State) string {

@@ -3,7 +3,7 @@ package wire
 // FrameType says what a frame holds. A receiver skips a type it does not know.
 type FrameType uint8
 
-// The frames. bodies.go says what each holds.
+// The frames. bodies.go, segment.go and bundle.go say what each holds.
 const (
 	FrameAck         FrameType = 1
 	FrameState       FrameType = 2
@@ -18,6 +18,11 @@ const (
 	FrameSteadyState FrameType = 11 // a short state that says when the next is due
 	FrameNudge       FrameType = 12 // that next state has not come
 	FrameLane        FrameType = 13 // a segment of any lane but the main one
+	FrameCarry       FrameType = 14 // a state for the carrier to pass on to all
+	FrameBundle      FrameType = 15 // the states that a carrier passes on
+	FramePost        FrameType = 16 // a packet for the carrier to pass on with its next bundle
+	FramePosted      FrameType = 17 // such a packet, passed on
+	FrameRefresh     FrameType = 18 // asks the carrier for whole states
 )
 
 // The first byte of a frame.
@@ -92,8 +97,10 @@ func (b *Builder) Bytes() []byte { return b.bytes }
 func (b *Builder) Empty() bool { return len(b.bytes) == 0 }
 
 const (
-	// segmentOverhead is a segment's type, number and lane, and the length that the frame before it gains.
-	segmentOverhead = 1 + 2 + 1 + 2
+	// frameOverhead is a frame's type, and the length that the frame before it gains.
+	frameOverhead = 1 + 2
+	// segmentOverhead adds a segment's number and lane.
+	segmentOverhead = frameOverhead + 2 + 1
 	fullAckSize     = 1 + 2 + AckSpan/8
 )
 

@@ -28,6 +28,7 @@ const (
 	KindInfo
 	KindChallenge
 	KindResponse
+	KindAir
 )
 
 // Signal is a datagram outside any link's numbering. Its header, and all of a
@@ -83,6 +84,8 @@ type Hello struct {
 	Nudges      bool   // it takes STEADY STATE, and sends NUDGE
 	Grants      bool   // it sends CREDIT to a member that has lanes
 	FarDetours  bool   // it takes part in detours through the host whose hops are detours
+	Bundles     bool   // it takes bundles, and carries them when it is its turn
+	Wired       bool   // it is on a cable
 	Window      uint16 // segments that the sender holds, counted from the next that it expects
 	MaxMessage  uint32
 	Channels    ChannelSet
@@ -96,6 +99,8 @@ const (
 	helloNudges
 	helloGrants
 	helloFarDetours
+	helloBundles
+	helloWired
 )
 
 // HasLanes reports whether the sender takes LANE frames, obeys CREDIT, and knows a final CLOSE.
@@ -104,7 +109,8 @@ func (h *Hello) HasLanes() bool { return Lane(h.Lanes) > MembershipLane }
 // Append appends h as a datagram.
 func (h *Hello) Append(b []byte) []byte {
 	start := len(b)
-	flags := flag(h.Guest)*helloGuest | flag(h.Nudges)*helloNudges | flag(h.Grants)*helloGrants | flag(h.FarDetours)*helloFarDetours
+	flags := flag(h.Guest)*helloGuest | flag(h.Nudges)*helloNudges | flag(h.Grants)*helloGrants | flag(h.FarDetours)*helloFarDetours |
+		flag(h.Bundles)*helloBundles | flag(h.Wired)*helloWired
 	b = appendKey(appendSignalHeader(b, KindHello, h.Key), h.Echo)
 	b = le.AppendUint32(le.AppendUint32(b, uint32(h.From)), uint32(h.To))
 	b = append(le.AppendUint64(b, uint64(h.Fingerprint)), flags)
@@ -120,6 +126,7 @@ func (s Signal) Hello() (Hello, error) {
 	flags := r.u8()
 	h.Guest, h.Nudges = flags&helloGuest != 0, flags&helloNudges != 0
 	h.Grants, h.FarDetours = flags&helloGrants != 0, flags&helloFarDetours != 0
+	h.Bundles, h.Wired = flags&helloBundles != 0, flags&helloWired != 0
 	h.Window, h.MaxMessage, h.Channels, h.Room = r.u16(), r.u32(), ChannelSet(r.take(len(ChannelSet{}))), r.roomName()
 	h.Lanes = r.u8()
 	r.require(s.size() >= RequestSize && h.Key.Valid() && h.From != h.To && h.Window > 0)

@@ -37,6 +37,7 @@ func (v vector) bytes(t testing.TB) []byte {
 }
 
 type vectors struct {
+	BundleDatagrams, RefusedBundleDatagrams                                                    []vector
 	Datagrams, NudgeDatagrams, ToleratedDatagrams, RefusedDatagrams, Controls, RefusedControls []vector
 	LaneDatagrams, RefusedLaneDatagrams, LaneControls, RefusedLaneControls                     []vector
 }
@@ -68,6 +69,8 @@ func TestGoldenVectors(t *testing.T) {
 		{"datagram refused by a member with lanes", all.RefusedLaneDatagrams, describe, false},
 		{"control between members with lanes", all.LaneControls, describeControl, true},
 		{"control refused by a member with lanes", all.RefusedLaneControls, describeControl, false},
+		{"datagram between members with bundles", all.BundleDatagrams, describe, true},
+		{"datagram refused by a member with bundles", all.RefusedBundleDatagrams, describe, false},
 		{"tolerated datagram", all.ToleratedDatagrams, describe, false},
 		{"refused datagram", all.RefusedDatagrams, describe, false},
 		{"control", all.Controls, describeControl, true},
@@ -112,7 +115,7 @@ func fuzz(f *testing.F, describe describer, seeds ...[]vector) {
 
 func FuzzDatagram(f *testing.F) {
 	v := loadVectors(f)
-	fuzz(f, describe, v.Datagrams, v.NudgeDatagrams, v.LaneDatagrams, v.RefusedLaneDatagrams, v.ToleratedDatagrams, v.RefusedDatagrams)
+	fuzz(f, describe, v.Datagrams, v.NudgeDatagrams, v.LaneDatagrams, v.RefusedLaneDatagrams, v.BundleDatagrams, v.RefusedBundleDatagrams, v.ToleratedDatagrams, v.RefusedDatagrams)
 }
 
 func FuzzControl(f *testing.F) {
@@ -178,6 +181,36 @@ func TestAShortStateIsCompletedAcrossTheWrap(t *testing.T) {
 		f, _ := frames.Next()
 		if diff := cmp.Diff(want, f.State(base)); diff != "" {
 			t.Fatal(diff)
+		}
+	})
+}
+
+func TestACarriedStateIsCompletedExactlyOrNotAtAll(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		last := State{
+			Stamp: Stamp{protocol.Sequence(rapid.Int32().Draw(t, "sequence")), Millis(rapid.Int32().Draw(t, "clock"))},
+			Body:  rapid.SliceOfN(rapid.Byte(), protocol.StateSize, MaxStateBody).Draw(t, "body"),
+		}
+		want, millis := State{Stamp: last.Stamp, Body: bytes.Clone(last.Body)}, rapid.IntRange(0, 4000).Draw(t, "millis")
+		want.Sequence, want.Clock = want.Sequence+protocol.Sequence(rapid.IntRange(1, 30000).Draw(t, "states")), want.Clock+Millis(millis)
+		for _, i := range rapid.SliceOf(rapid.IntRange(0, len(want.Body)-1)).Draw(t, "changes") {
+			want.Body[i]++
+		}
+		c := Carried{Stamp: want.Stamp, Size: len(want.Body), Steady: (^ChangedWords(last.Body, want.Body)).Within(len(want.Body)), Data: want.Body}
+		c.Data = c.AppendUnsteady(nil)
+		b := NewBuilder(nil, MaxFrames)
+		b.Bundle(0)
+		b.Bundled(7, c)
+		frames, err := ParseFrames(b.Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
+		f, _ := frames.Next()
+		bundle := f.Bundle()
+		_, read, _ := bundle.Next()
+		got, ok := read.Complete(last, nil)
+		if ok != (millis <= 2000 || c.Steady == 0) || ok && !cmp.Equal(want, got) {
+			t.Fatalf("completed %t: %s", ok, cmp.Diff(want, got))
 		}
 	})
 }

@@ -18,10 +18,9 @@ const (
 
 // isleConfig is package lan's default, with room for everyone.
 func isleConfig(m Machine) room.Config {
-	// Whether this member is on the cable is m.Network.IsWired(m.Index).
 	cfg := room.Config{
 		Name: roomName, MaxMembers: m.Network.Members, MaxMessage: protocol.MaxMessageBytes,
-		Repair: true, Random: m.Random.Uint64,
+		Wired: m.Network.IsWired(m.Index), Repair: true, Random: m.Random.Uint64,
 	}
 	for !cfg.ID.Valid() {
 		cfg.ID = protocol.MemberID(cfg.Random())

@@ -1,0 +1,58 @@
+package mesh
+
+import (
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+)
+
+// keptState is a member's newest state, for a carrier to pass on.
+type keptState struct {
+	// whole has all of the body, and thin only the words that are not steady. Both point into bytes.
+	whole, thin wire.Carried
+	bytes       []byte
+	serial      uint64 // says when it was kept, among all members' states
+	// until is when it is forgotten: its short stamp must not pass for a new one much later.
+	until time.Duration
+}
+
+// keep copies a state that has all of its body.
+func (m *Mesh) keep(k *keptState, c wire.Carried) {
+	m.rounds.serial++
+	k.bytes = c.AppendUnsteady(append(k.bytes[:0], c.Data...))
+	k.whole, k.thin, k.serial, k.until = c, c, m.rounds.serial, m.now+keepTime
+	k.whole.Data, k.thin.Data = k.bytes[:c.Size], k.bytes[c.Size:]
+}
+
+// forBundle is the state as a member gets it that has asked for whole ones, or has not.
+func (k *keptState) forBundle(whole bool) wire.Carried {
+	if !whole {
+		return k.thin
+	}
+	c := k.whole
+	c.Steady = 0
+	return c
+}
+
+// steadiness follows this member's own states, word by word.
+type steadiness struct {
+	changedAt [wire.MaxWords]wire.Millis // the clock of the first state with the word as it is now
+}
+
+// add takes the state after last, and returns its steady words.
+func (s *steadiness) add(last wire.Carried, state wire.State) (steady wire.Words) {
+	const steadyMillis = wire.Millis(wire.SteadyTime / time.Millisecond)
+	changed := wire.ChangedWords(last.Data, state.Body)
+	// Members may have states that went another way. After a pause, they have none that is recent enough.
+	if missed := state.Sequence != last.Stamp.Sequence+1; missed || state.Clock-last.Stamp.Clock > steadyMillis/2 {
+		changed = ^wire.Words(0)
+	}
+	for i := range s.changedAt {
+		if changed>>i&1 != 0 {
+			s.changedAt[i] = state.Clock
+		} else if state.Clock-s.changedAt[i] > steadyMillis {
+			steady |= 1 << i
+		}
+	}
+	return steady.Within(len(state.Body))
+}

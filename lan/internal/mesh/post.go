@@ -1,0 +1,175 @@
+package mesh
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// This file is what a member sends through the carrier: its state, once for all, and the
+// small packets of its links, which would otherwise fill the air with acks and keep-alives.
+// Those stay packets of their own links, so the carrier may lose them like any network.
+
+// postBag holds packets that fit one datagram together, each with a member's id.
+type postBag struct {
+	bytes []byte // for each, the id, a length u16 and the packet
+	size  int    // as frames
+}
+
+const (
+	postOverhead = 3 + 4 // a frame's type and length, and the id
+	// postBagSize leaves room, on any path, for the start of a BUNDLE or a REFRESH.
+	postBagSize = wire.MaxFrames - wire.DetourOverhead - 8
+)
+
+func (b *postBag) empty() bool { return len(b.bytes) == 0 }
+
+// hasRoom reports whether any packet that may be posted would fit.
+func (b *postBag) hasRoom() bool {
+	return b.size+postOverhead+wire.PacketHeaderSize+maxPosted <= postBagSize
+}
+
+func (b *postBag) add(id protocol.MemberID, packet []byte) {
+	le := binary.LittleEndian
+	b.bytes = append(le.AppendUint16(le.AppendUint32(b.bytes, uint32(id)), uint16(len(packet))), packet...)
+	b.size += postOverhead + len(packet)
+}
+
+// unpack empties the bag into frames of the given type.
+func (b *postBag) unpack(to *wire.Builder, t wire.FrameType) {
+	le := binary.LittleEndian
+	for rest := b.bytes; len(rest) > 0; {
+		id, end := protocol.MemberID(le.Uint32(rest)), 6+int(le.Uint16(rest[4:]))
+		to.Detour(t, id, rest[6:end])
+		rest = rest[end:]
+	}
+	b.bytes, b.size = b.bytes[:0], 0
+}
+
+// posts is what waits to go to the carrier.
+type posts struct {
+	bag   postBag
+	bagAt time.Duration // when it must go; only while it is not empty
+
+	refreshWaits bool
+	refreshAt    time.Duration // no REFRESH goes before
+
+	own         keptState
+	steadiness  steadiness
+	stateWaits  bool
+	stateSentAt time.Duration
+}
+
+// sendAgain has a new carrier given the state that the last may have dropped.
+func (p *posts) sendAgain(now time.Duration) { p.stateWaits = now < p.own.until }
+
+// carriedTo reports whether p gets this member's states in bundles.
+func (m *Mesh) carriedTo(p *Peer) bool {
+	bundling := m.carriage.role == carried || m.carriage.role == carrying
+	return bundling && p.takesBundles() && m.now >= p.exemptUntil
+}
+
+// CarrierTo is the member through which p gets this member's states, or 0 if they go straight.
+func (m *Mesh) CarrierTo(p *Peer) protocol.MemberID {
+	if !m.carriedTo(p) {
+		return 0
+	}
+	return m.Air().Carrier
+}
+
+// OfferState replaces the state to send to p. Its body must stay as it is until the next offer.
+func (m *Mesh) OfferState(p *Peer, s wire.State) {
+	if !m.carriedTo(p) {
+		p.link.OfferState(s)
+		m.peers.touch(p)
+		return
+	}
+	p.link.WithdrawState()
+	if own := &m.posts.own; m.now >= own.until || own.whole.Stamp != s.Stamp {
+		m.keep(own, wire.Carried{Stamp: s.Stamp, Size: len(s.Body), Steady: m.posts.steadiness.add(own.whole, s), Data: s.Body})
+		m.posts.stateWaits = true
+	}
+}
+
+// Refresh asks the carrier for whole states, since one could not be completed.
+func (m *Mesh) Refresh() {
+	if m.now >= m.posts.refreshAt {
+		m.posts.refreshWaits, m.posts.refreshAt = true, m.now+refreshPace
+	}
+}
+
+// hold is how long the carrier and the members may keep a packet and its ack.
+func (m *Mesh) hold() time.Duration { return 2*(m.postWait()+m.carriage.pace) + holdMargin }
+
+// postWait is how long an ack or a ping waits for a state to travel with.
+func (m *Mesh) postWait() time.Duration { return max(leastPostWait, m.carriage.pace) }
+
+// posting reports whether p's small packets go through the carrier.
+func (m *Mesh) posting(p *Peer) bool {
+	c := &m.carriage
+	return c.role == carried && p != c.carrier && m.carriedTo(p) && p.link.Backlog() < postBacklog
+}
+
+// exemptIfUnanswered lets a link do without a carrier that works, but does not reach its member.
+func (m *Mesh) exemptIfUnanswered(p *Peer) {
+	c := &m.carriage
+	if !m.posting(p) {
+		return
+	}
+	sinceChange := m.now - max(c.since, m.strain.Air.OutageEnd())
+	overdue := min(m.unanswered(p), sinceChange) >= m.hold()+postPatience
+	// If many are overdue, the carrier or the air is to blame, and sending straight would make that worse.
+	onlyFew := m.strain.Silent <= mostExempt && m.strain.Air.Queue() < jammedQueue
+	if overdue && onlyFew && m.carrierIsHeard() {
+		p.exemptUntil = m.now + exemptTime
+	}
+}
+
+// post puts a packet for p in the bag, which has room. One with stream data does not wait for a state.
+func (m *Mesh) post(p *Peer, packet []byte) {
+	posts := &m.posts
+	if posts.bag.empty() {
+		posts.bagAt = m.now + m.postWait()
+	}
+	if p.link.Backlog() > 0 {
+		posts.bagAt = m.now
+	}
+	posts.bag.add(p.ID(), packet)
+}
+
+// postsDueAt is when sendPosts has something to do.
+func (m *Mesh) postsDueAt() time.Duration {
+	if m.posts.refreshWaits {
+		return m.now
+	}
+	due := Never
+	if !m.posts.bag.empty() {
+		due = m.posts.bagAt
+	}
+	if m.posts.stateWaits {
+		due = min(due, m.stateDueAt())
+	}
+	return due
+}
+
+// stateDueAt lowers the rate of states where rounds are so slow that most would only replace one another.
+func (m *Mesh) stateDueAt() time.Duration { return m.posts.stateSentAt + m.carriage.pace*3/4 }
+
+// sendPosts sends the carrier the bag, and the state if that is due.
+func (m *Mesh) sendPosts() {
+	posts, carrier := &m.posts, m.carriage.carrier
+	b := carrier.link.Begin(m.frames[:])
+	posts.bag.unpack(&b, wire.FramePost)
+	if posts.refreshWaits {
+		b.Refresh()
+		posts.refreshWaits = false
+	}
+	if posts.stateWaits && m.now >= m.stateDueAt() && b.Carry(posts.own.whole) {
+		posts.stateWaits, posts.stateSentAt = false, m.now
+	}
+	if carrier.live() {
+		m.sendPacket(carrier, carrier.link.Finish(m.now, &b, false))
+	}
+}

@@ -1,0 +1,229 @@
+package room
+
+import (
+	"net/netip"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/isle-lan/isle-lan/bench/netsim"
+	"github.com/isle-lan/isle-lan/protocol"
+)
+
+// Scenarios on one radio channel.
+
+// walk has n send states at the game's pace for as long as it runs, and w.standing is clear.
+func (n *node) walk() {
+	if !n.running() {
+		return
+	}
+	if !n.paused() && n.ready && !n.w.standing {
+		n.do(func() { n.room.Tick(n.clock()) }) // so that a stall shows before the ledger is read
+		n.sendState()
+	}
+	n.w.after(protocol.StateInterval, n.walk)
+}
+
+// onAir gathers walking members on 802.11g, and lets the room find its way of sending.
+func onAir(t *testing.T, seed uint64, count int) (*world, []*node) {
+	w := newWorld(t, seed)
+	w.air = netsim.NewChannel(netsim.Radio80211g())
+	for range count {
+		w.startWalking()
+		w.run(350 * time.Millisecond)
+	}
+	w.run(2 * time.Second)
+	w.checkOrder(w.nodes)
+	return w, slices.Clone(w.nodes)
+}
+
+func (w *world) startWalking(changes ...func(*Config)) *node {
+	n := w.start(append(changes, func(c *Config) { c.MaxMembers = protocol.MaxMembers })...)
+	w.after(w.between(0, protocol.StateInterval), n.walk)
+	return n
+}
+
+// ages runs for d, and returns the 99th percentile and the worst of how old everyone's newest states are.
+func (w *world) ages(d time.Duration) (p99, worst time.Duration) {
+	var all []time.Duration
+	for end := w.now + d; w.now < end; w.run(7 * time.Millisecond) {
+		running := w.running()
+		for _, n := range running {
+			for _, other := range running {
+				if other != n {
+					all = append(all, w.now-n.view(other.id).stateSentAt)
+				}
+			}
+		}
+	}
+	slices.Sort(all)
+	return all[len(all)*99/100], all[len(all)-1]
+}
+
+func (w *world) expectAge(d, most time.Duration) {
+	w.t.Helper()
+	if p99, _ := w.ages(d); p99 > most {
+		w.fail("state age p99 is %v, over %v", p99, most)
+	}
+}
+
+// carrier is the one that all members with bundles name, or nil.
+func (w *world) carrier() *node {
+	w.t.Helper()
+	able := slices.DeleteFunc(w.running(), func(n *node) bool { return n.laneless })
+	id := able[0].room.Air().Carrier
+	for _, n := range able {
+		if got := n.room.Air().Carrier; got != id {
+			w.fail("%d has the carrier %d, and %d has %d", n.id, got, able[0].id, id)
+		}
+	}
+	if id == 0 {
+		return nil
+	}
+	return w.node(id)
+}
+
+func (w *world) datagramsIn(d time.Duration) (count int) {
+	w.tap = func(*node, netip.AddrPort, []byte) { count++ }
+	w.run(d)
+	w.tap = nil
+	return count
+}
+
+func TestStatesGoStraightWhileTheAirCarriesThem(t *testing.T) {
+	w, _ := onAir(t, 1, 10)
+	if w.expectAge(5*time.Second, 72*time.Millisecond); w.carrier() != nil {
+		w.fail("a room that fits has a carrier")
+	}
+}
+
+func TestARoomTooLargeForTheAirGoesOverToBundles(t *testing.T) {
+	for seed := range uint64(3) {
+		w, nodes := onAir(t, seed, 16)
+		for i := range 30 {
+			nodes[i%16].must(nodes[i%16].send(toAll, 32))
+			w.expectAge(100*time.Millisecond, 90*time.Millisecond)
+		}
+		w.checkSettled(nodes)
+		if w.expectNobodyLeft(); w.carrier() == nil {
+			w.fail("nobody carries")
+		}
+	}
+}
+
+func TestARoomRecoversWithinASecondOfAnOutage(t *testing.T) {
+	for _, count := range []int{4, 11, 16} {
+		w, nodes := onAir(t, 1, count)
+		calm, _ := w.ages(2 * time.Second)
+		usual := w.datagramsIn(300 * time.Millisecond)
+		for _, outage := range []time.Duration{100 * time.Millisecond, 300 * time.Millisecond, 3 * time.Second} {
+			w.air.Outage(w.now, outage)
+			nodes[0].must(nodes[0].send(toAll, 32))
+			if sent := w.datagramsIn(outage); outage == 300*time.Millisecond && sent > 3*usual/2 {
+				w.fail("promise 11: %d datagrams went into the outage, and %d is usual", sent, usual)
+			}
+			w.run(time.Second)
+			w.expectAge(time.Second, calm*12/10)
+		}
+		w.checkSettled(nodes)
+		w.expectNobodyLeft()
+	}
+}
+
+func TestTheCarriersDeathCostsUnderHalfASecondOfStates(t *testing.T) {
+	for name, end := range map[string]func(*node){"crash": (*node).crash, "leave": (*node).leave} {
+		w, _ := onAir(t, 1, 16)
+		for range 2 {
+			end(w.carrier())
+			if _, worst := w.ages(7 * time.Second); worst > 500*time.Millisecond {
+				w.fail("after a %s a state was %v old", name, worst)
+			}
+			w.startWalking()
+			w.run(2 * time.Second)
+		}
+		w.checkSettled(w.running())
+	}
+}
+
+func TestAWiredMemberTakesOverAsCarrier(t *testing.T) {
+	w, _ := onAir(t, 1, 16)
+	wired := w.startWalking(func(c *Config) { c.Wired = true })
+	w.run(time.Second)
+	if _, worst := w.ages(3 * time.Second); w.carrier() != wired || worst > 200*time.Millisecond {
+		w.fail("%d carries, and a state was %v old", w.carrier().id, worst)
+	}
+}
+
+func TestAMemberWithoutBundlesGetsItsStatesStraight(t *testing.T) {
+	w, _ := onAir(t, 1, 16)
+	w.startWalking().laneless = true
+	w.run(2 * time.Second)
+	if w.expectAge(2*time.Second, 100*time.Millisecond); w.carrier() == nil {
+		w.fail("nobody carries")
+	}
+}
+
+func TestAMemberThatTheCarrierCannotReachIsServedAllTheSame(t *testing.T) {
+	w, nodes := onAir(t, 1, 16)
+	carrier := w.carrier()
+	w.cut(carrier, nodes[(slices.Index(nodes, carrier)+1)%16])
+	w.run(4 * time.Second)
+	w.expectAge(10*time.Second, 120*time.Millisecond)
+	w.expectNobodyLeft()
+}
+
+func TestTheRoomGoesBackWhenItCanAndDoesNotFlap(t *testing.T) {
+	w, nodes := onAir(t, 1, 16)
+	for range 60 {
+		if w.run(500 * time.Millisecond); w.carrier() == nil {
+			w.fail("the room went back although it does not fit")
+		}
+	}
+	for _, n := range slices.DeleteFunc(nodes, func(n *node) bool { return n == w.carrier() })[:8] {
+		n.leave()
+	}
+	w.run(time.Second)
+	if _, worst := w.ages(6 * time.Second); w.carrier() != nil || worst > 150*time.Millisecond {
+		w.fail("the room is not back, or a state was %v old", worst)
+	}
+}
+
+func TestARoomWhosePlayersStandStillGoesBack(t *testing.T) {
+	w, _ := onAir(t, 1, 16)
+	w.standing = true
+	if w.run(6 * time.Second); w.carrier() != nil {
+		w.fail("the room is not back")
+	}
+	w.standing = false
+	w.run(2 * time.Second)
+	w.expectAge(time.Second, 90*time.Millisecond)
+}
+
+func TestAMemberThatMissedSecondsOfBundlesGetsWholeStates(t *testing.T) {
+	w, nodes := onAir(t, 1, 16)
+	deaf := nodes[(slices.Index(nodes, w.carrier())+1)%16]
+	deaf.side = 1
+	w.run(3 * time.Second)
+	deaf.side = 0
+	w.run(time.Second)
+	w.expectAge(time.Second, 90*time.Millisecond) // and the checker has compared every byte
+}
+
+func TestALargeMessageCrossesAFullRoom(t *testing.T) {
+	w, nodes := onAir(t, 1, 16)
+	nodes[3].must(nodes[3].send(nodes[9].id, mebibyte))
+	w.run(4 * time.Second)
+	w.checkSettled(nodes)
+}
+
+func TestThirtyTwoThatStartAtOnceGetThroughTheAir(t *testing.T) {
+	w := newWorld(t, 1)
+	w.air = netsim.NewChannel(netsim.Radio80211g())
+	for range 32 {
+		w.startWalking()
+		w.run(w.between(0, 20*time.Millisecond))
+	}
+	w.run(15 * time.Second)
+	w.checkSettled(w.nodes)
+	w.expectAge(time.Second, 200*time.Millisecond) // some of these states are large
+}
