@@ -22,19 +22,24 @@ type Air struct {
 	outageEnd time.Duration // 0 before the first
 }
 
-// median is that of the last few values.
+// median is that of the last few values, less those that were airMemory older than the newest.
 type median struct {
-	values [airSamples]time.Duration
-	count  int
+	values [airSamples]struct{ value, until time.Duration }
+	next   int
 	middle time.Duration
 }
 
-func (m *median) add(d time.Duration) {
-	m.values[m.count%airSamples] = d
-	m.count++
-	sorted, known := m.values, min(m.count, airSamples)
-	slices.Sort(sorted[:known])
-	m.middle = sorted[(known-1)/2]
+func (m *median) add(now, value time.Duration) {
+	m.values[m.next].value, m.values[m.next].until = value, now+airMemory
+	m.next = (m.next + 1) % airSamples
+	recent := make([]time.Duration, 0, airSamples)
+	for _, v := range m.values {
+		if now < v.until {
+			recent = append(recent, v.value)
+		}
+	}
+	slices.Sort(recent)
+	m.middle = recent[(len(recent)-1)/2]
 }
 
 // Trip is the typical round trip just now, on whichever link, or 0 before the first.
@@ -99,8 +104,8 @@ func (l *Link) measure(now time.Duration, p *sentPacket) {
 		excess -= pollWait
 	}
 	if excess = max(excess, 0); !ownQueue {
-		air.trips.add(sample)
-		air.queues.add(excess)
+		air.trips.add(now, sample)
+		air.queues.add(now, excess)
 	}
 	if p.timed {
 		l.timedExcess = excess

@@ -23,7 +23,7 @@ func (l *Link) timeout() time.Duration {
 func (l *Link) leastWait() (wait time.Duration) {
 	air := &l.cfg.Strain.Air
 	if air.Queue() >= noticeableQueue || air.Trip() >= hopelessTrip {
-		wait = 2 * air.Trip()
+		wait = min(2*air.Trip(), longestWait)
 	}
 	if unanswered := !l.trip.measured || l.sent.askedAt-l.sent.waitingSince >= SilentAfter; unanswered {
 		wait = max(wait, silentPace*time.Duration(l.cfg.Strain.Silent-fewSilent))

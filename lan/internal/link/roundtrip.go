@@ -30,12 +30,12 @@ func (r *roundTrip) late() time.Duration {
 	if !r.measured {
 		return firstResend
 	}
-	return r.smoothed + max(4*r.spread, r.smoothed/4)
+	return min(r.smoothed+max(4*r.spread, r.smoothed/4), longestWait)
 }
 
 // timeout is the wait for an ack when nothing else hints at loss.
 func (r *roundTrip) timeout() time.Duration {
-	return max(resendFloor, r.late(), r.smoothed+resendFloor/2)
+	return max(resendFloor, r.late(), min(r.smoothed+resendFloor/2, longestWait))
 }
 
 func (r *roundTrip) growing() bool { return r.smoothed > r.base+queueDelay }

@@ -14,6 +14,8 @@ const (
 	resendFloor = 2 * time.Millisecond
 	// resendCeiling bounds the wait after a blackout ends.
 	resendCeiling = 100 * time.Millisecond
+	// longestWait leaves several tries before the time-out, however late acks have been.
+	longestWait = 1200 * time.Millisecond
 	// silentShare is how many silent links may each try at that rate.
 	silentShare = 8
 	// SilentAfter is when a link with an overdue ack counts as silent. For each beyond
@@ -52,8 +54,9 @@ const (
 	patienceStep     = time.Millisecond
 	maxPatience      = 200 * time.Millisecond
 	patienceHalfLife = 4 * time.Second
-	// airSamples round trips tell how long answers wait.
+	// airSamples round trips of the last airMemory tell how long answers wait.
 	airSamples = 7
+	airMemory  = 2 * time.Second
 	// noticeableQueue is more than any radio's own scatter.
 	noticeableQueue = 15 * time.Millisecond
 	// pathSpread is how much longer than the shortest any path on one network may be.

@@ -109,7 +109,10 @@ func (m *Mesh) postWait() time.Duration { return max(leastPostWait, m.carriage.p
 // posting reports whether p's small packets go through the carrier.
 func (m *Mesh) posting(p *Peer) bool {
 	c := &m.carriage
-	return c.role == carried && p != c.carrier && m.carriedTo(p) && p.link.Backlog() < postBacklog
+	if c.role != carried || p == c.carrier || !m.carriedTo(p) {
+		return false
+	}
+	return p.link.Backlog() < postBacklog && m.unanswered(p) < lastPost
 }
 
 // exemptIfUnanswered lets a link do without a carrier that works, but does not reach its member.

@@ -162,6 +162,8 @@ const (
 	postPatience = 500 * time.Millisecond
 	exemptTime   = 5 * time.Second
 	mostExempt   = 3
+	// After lastPost its packets go straight whatever the cause, so that it does not time out untried.
+	lastPost = 2500 * time.Millisecond
 )
 
 // Allowing for strain.

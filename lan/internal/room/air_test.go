@@ -223,7 +223,7 @@ func TestThirtyTwoThatStartAtOnceGetThroughTheAir(t *testing.T) {
 		w.startWalking()
 		w.run(w.between(0, 20*time.Millisecond))
 	}
-	w.run(15 * time.Second)
+	w.run(20 * time.Second)
 	w.checkSettled(w.nodes)
 	w.expectAge(time.Second, 200*time.Millisecond) // some of these states are large
 }

@@ -77,7 +77,7 @@ func TestTwoRoomsInAChainFollowTheSeniorHost(t *testing.T) {
 			w.fail("the members are %v, and the far end has %v", order, d.present())
 		}
 		for _, n := range []*node{c, d} {
-			if !errors.Is(n.room.Split(), mesh.ErrUnreachable) || len(n.warnings) != 1 {
+			if !errors.Is(n.room.Split(), mesh.ErrUnreachable) || len(n.warnings) != 1 || strings.Contains(n.warnings[0].Error(), "invalid") {
 				w.fail("%d says %v, and has warned of %v", n.id, n.room.Split(), n.warnings)
 			}
 		}

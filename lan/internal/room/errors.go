@@ -26,8 +26,11 @@ const reachAdvice = "put all machines on one network, and allow UDP between them
 
 // unreachedHostError tells of a contact whose host this member has no link to.
 func unreachedHostError(c *contact) error {
-	return fmt.Errorf("%w: the member at %v has a host (id %d) that cannot be reached from here; %s",
-		mesh.ErrUnreachable, c.peer.Addr(), c.choice, reachAdvice)
+	member := fmt.Sprint("the member at ", c.peer.Addr())
+	if !c.peer.Addr().IsValid() { // it is known only by a detour
+		member = fmt.Sprint("member ", c.id)
+	}
+	return fmt.Errorf("%w: %s has a host (id %d) that cannot be reached from here; %s", mesh.ErrUnreachable, member, c.choice, reachAdvice)
 }
 
 // secondHostError tells of a host that this member is linked to, and its own is not.
