@@ -15,7 +15,7 @@ type Radio struct {
 
 // Radio80211g is an 802.11g network at 54 Mbit/s.
 func Radio80211g() Radio {
-	return Radio{FrameTime: 137 * time.Microsecond, Bandwidth: 54_000_000, Queue: 500 * time.Millisecond}
+	return Radio{FrameTime: 142 * time.Microsecond, Bandwidth: 54_000_000, Queue: 500 * time.Millisecond}
 }
 
 // Channel is one radio channel that all senders share, first come, first served. It has

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+	"time"
 )
 
 const firstEphemeralPort = 49152
@@ -22,6 +23,8 @@ type Network struct {
 	sockets map[netip.AddrPort]*socket
 	cuts    map[direction]bool
 	line    *line
+	air     *Channel // nil until Share
+	airLost int64
 }
 
 type direction struct{ from, to netip.Addr }
@@ -84,6 +87,45 @@ func (n *Network) Heal() {
 	clear(n.cuts)
 }
 
+// Share makes every machine a station on one idle [Channel]. From now on a datagram
+// between two machines crosses it twice, and then meets the impairment of its path.
+func (n *Network) Share(radio Radio) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.air, n.airLost = NewChannel(radio), 0
+}
+
+// Outage is [Channel.Outage] from now. Before Share it does nothing.
+func (n *Network) Outage(d time.Duration) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.air != nil {
+		n.air.Outage(n.line.now(), d)
+	}
+}
+
+// AirUsed is the time that frames have taken since Share, and the number of datagrams that found the queue full.
+func (n *Network) AirUsed() (busy time.Duration, overflowed int64) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.air == nil {
+		return 0, 0
+	}
+	return n.air.Busy(), n.airLost
+}
+
+// crossAir says when a datagram has left the shared channel behind, unless its queue is full.
+func (n *Network) crossAir(now time.Duration, from, to netip.Addr, size int) (crossed time.Duration, ok bool) {
+	const viaAccessPoint = 2
+	if n.air == nil || from == to {
+		return now, true
+	}
+	if crossed, ok = n.air.Send(now, size, viaAccessPoint); !ok {
+		n.airLost++
+	}
+	return crossed, ok
+}
+
 func (n *Network) send(from *socket, to netip.AddrPort, payload []byte) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -94,7 +136,11 @@ func (n *Network) send(from *socket, to netip.AddrPort, payload []byte) error {
 		from.paths[to] = newPath(n.imp, n.pathSeed(from.local, to), &from.uplink)
 	}
 	now := n.line.now()
-	for _, arrival := range from.paths[to].Send(now, len(payload)) {
+	crossed, ok := n.crossAir(now, from.local.Addr(), to.Addr(), len(payload))
+	if !ok {
+		return nil
+	}
+	for _, arrival := range from.paths[to].Send(crossed, len(payload)) {
 		if err := n.line.carry(now, flight{arrival, from.local, to, payload}); err != nil {
 			return err
 		}
