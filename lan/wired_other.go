@@ -1,0 +1,7 @@
+//go:build !linux && !windows && !darwin
+
+package lan
+
+import "net"
+
+func mediumOf(net.Interface) medium { return unknownMedium }
