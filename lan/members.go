@@ -13,6 +13,8 @@ type Member struct {
 	ID    protocol.MemberID
 	Guest bool
 	Host  bool
+	// Wired means that the member was surely on a cable when it joined, which makes it the preferred carrier.
+	Wired bool
 	// Player is zero until the member's JOIN.
 	Player protocol.Player
 	// Link is zero for this member itself.
@@ -25,6 +27,9 @@ type Link struct {
 	Addr netip.AddrPort
 	// Via is the member that carries the traffic on a detour, or 0.
 	Via protocol.MemberID
+	// Carrier is the member that states go to this one through while the [Air] is full, or 0.
+	// It may be either end of the link.
+	Carrier protocol.MemberID
 	// RoundTrip is smoothed.
 	RoundTrip time.Duration
 	// Loss is the share, 0 to 1, of the member's last 256 packets that did not arrive.
@@ -48,10 +53,10 @@ func (s *Session) Members() []Member {
 	members := make([]Member, len(known))
 	for i, m := range known {
 		members[i] = Member{
-			ID: m.ID, Guest: m.Guest, Host: m.ID == host,
+			ID: m.ID, Guest: m.Guest, Host: m.ID == host, Wired: m.Wired,
 			Player: protocol.Player{Actor: m.Player.Actor, Name: m.Player.DisplayName()},
 			Link: Link{
-				Addr: m.Addr, Via: m.Via, RoundTrip: m.RoundTrip, Loss: m.Loss,
+				Addr: m.Addr, Via: m.Via, Carrier: m.Carrier, RoundTrip: m.RoundTrip, Loss: m.Loss,
 				PacketsSent: m.Stats.PacketsSent, PacketsReceived: m.Stats.PacketsReceived,
 				BytesSent: m.Stats.BytesSent, BytesReceived: m.Stats.BytesReceived,
 				Resends: m.Stats.Resends, Repairs: m.Stats.Repairs, StaleStates: m.Stats.StaleStates,

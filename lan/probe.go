@@ -2,10 +2,6 @@ package lan
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"math/rand/v2"
-	"net"
 	"net/netip"
 	"time"
 
@@ -15,13 +11,9 @@ import (
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
-const (
-	probeInterval = 50 * time.Millisecond
-	maxProbes     = 60
-	// firstProbeSize holds a small room's answer, and costs little where an
-	// address from the network turns out to be nobody's.
-	firstProbeSize = 256
-)
+// firstProbeSize holds a small room's answer, and costs little where an
+// address from the network turns out to be nobody's.
+const firstProbeSize = 256
 
 // Answer is what a member says about its room when probed.
 type Answer struct {
@@ -45,74 +37,61 @@ type Answer struct {
 // mDNS. It asks every 50 ms, for 3 s or until the context ends, and then returns
 // ErrUnreachable. A member of another version gives ErrVersion.
 func Probe(ctx context.Context, addr netip.AddrPort) (Answer, error) {
-	addr = unmap(addr)
-	local := &net.UDPAddr{}
-	if addr.Addr().IsLoopback() {
-		local = net.UDPAddrFromAddrPort(netip.AddrPortFrom(addr.Addr(), 0))
-	}
-	conn, err := net.ListenUDP("udp", local)
+	p, err := openProber(ctx, addr)
 	if err != nil {
-		return Answer{}, fmt.Errorf("probing %v: %w", addr, err)
+		return Answer{}, err
 	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	defer p.close()
+	var answer Answer
+	if err := p.repeat(ctx, func() (bool, error) { return p.askForMembers(&answer) }); err != nil {
+		return Answer{}, err
+	}
+	return answer, nil
+}
 
-	p := prober{conn: conn, addr: addr, firstKey: wire.MakeKey(rand.Uint64() >> 17)}
-	for len(p.sentAt) < maxProbes && ctx.Err() == nil {
-		if done, err := p.ask(); done || err != nil {
-			return p.answer, err
+// Hail asks who is at addr with one probe of 128 bytes, where [Probe] repeats a larger one.
+// So it suits an address that a stranger gave, which may be anyone's. It waits
+// for 3 s or until the context ends, and has the errors of Probe.
+func Hail(ctx context.Context, addr netip.AddrPort) (protocol.MemberID, error) {
+	p, err := openProber(ctx, addr)
+	if err != nil {
+		return 0, err
+	}
+	defer p.close()
+	if p.send(0, wire.RequestSize); p.sendErr != nil {
+		return 0, p.unanswered(ctx)
+	}
+	for s := range p.replies(time.Now().Add(maxProbes * probeInterval)) {
+		if s.Kind == wire.KindRefuse {
+			return 0, mesh.RefusalError(s, p.addr)
+		}
+		if info, err := s.Info(); err == nil && s.Kind == wire.KindInfo {
+			return info.From, nil
 		}
 	}
-	if p.sendErr != nil && ctx.Err() == nil {
-		return Answer{}, fmt.Errorf("%w: cannot send to %v: %w", ErrUnreachable, addr, rootCause(p.sendErr))
-	}
-	return Answer{}, mesh.UnreachableError(addr)
+	return 0, p.unanswered(ctx)
 }
 
-// prober gives each probe the next key, so that an answer says which it is for.
-type prober struct {
-	conn     *net.UDPConn
-	addr     netip.AddrPort
-	firstKey wire.Key
-	sentAt   []time.Time
-	sendErr  error
-	answer   Answer
-}
-
-// ask sends one probe for the members still missing, and waits for one answer.
-func (p *prober) ask() (done bool, err error) {
-	key, have := p.firstKey+wire.Key(len(p.sentAt)), len(p.answer.Room.Members)
-	size := wire.MaxDatagram
+// askForMembers sends one probe for those that a still lacks, and waits for one answer.
+func (p *prober) askForMembers(a *Answer) (done bool, err error) {
+	have, size := len(a.Room.Members), wire.MaxDatagram
 	if have == 0 {
 		size = firstProbeSize
 	}
-	p.sentAt = append(p.sentAt, time.Now())
-	_, p.sendErr = p.conn.WriteToUDPAddrPort(wire.AppendProbe(nil, key, uint8(have), size), p.addr)
-	deadline := time.Now().Add(probeInterval)
-	_ = p.conn.SetReadDeadline(deadline) // it fails only once closed, and so does the read
-	buf := make([]byte, wire.MaxDatagram)
-	for time.Now().Before(deadline) {
-		n, err := p.conn.Read(buf)
-		if errors.Is(err, net.ErrClosed) {
-			break
-		}
-		s, err := wire.ParseSignal(buf[:n])
-		if err != nil || s.Key < p.firstKey || s.Key > key {
-			continue
-		}
+	p.send(uint8(have), size)
+	for s := range p.replies(time.Now().Add(probeInterval)) {
 		if s.Kind == wire.KindRefuse {
 			return false, mesh.RefusalError(s, p.addr)
 		}
 		if info, err := s.Info(); err == nil && s.Kind == wire.KindInfo && int(info.First) == have {
-			p.add(&info)
-			return len(info.Members) == 0 || len(p.answer.Room.Members) >= int(info.Total), nil
+			p.add(a, &info)
+			return len(info.Members) == 0 || len(a.Room.Members) >= int(info.Total), nil
 		}
 	}
 	return false, nil
 }
 
-func (p *prober) add(info *wire.Info) {
-	a := &p.answer
+func (p *prober) add(a *Answer, info *wire.Info) {
 	if a.Member == 0 {
 		a.Member, a.Lost = info.From, int(info.Key-p.firstKey)
 		a.RoundTrip = time.Since(p.sentAt[a.Lost])

@@ -18,6 +18,9 @@ const (
 	hailTime        = time.Second
 )
 
+// hailFunc is lan.Hail.
+type hailFunc func(context.Context, netip.AddrPort) (protocol.MemberID, error)
+
 // locator finds the address at which a member answers. Only that one may be probed freely.
 type locator struct {
 	hail    hailFunc
@@ -95,7 +98,7 @@ func (l *locator) advance(m *discovery.Member) (known netip.AddrPort, answered <
 func (l *locator) try(d *lead, id protocol.MemberID, addr netip.AddrPort) {
 	ctx, cancel := context.WithTimeout(l.alive, hailTime)
 	defer cancel()
-	answerer := l.hail(ctx, addr)
+	answerer, _ := l.hail(ctx, addr) // 0 is nobody, whatever the cause
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if answerer == id && !d.addr.IsValid() {

@@ -40,7 +40,7 @@ type Survey struct {
 // StartSurvey follows the members that the function returns, until Close. It
 // calls that from another goroutine.
 func StartSurvey(loopbackOnly bool, members func() []discovery.Member) *Survey {
-	return startSurvey(hail, lan.Probe, loopbackOnly, members)
+	return startSurvey(lan.Hail, lan.Probe, loopbackOnly, members)
 }
 
 func startSurvey(hail hailFunc, probe probeFunc, loopbackOnly bool, members func() []discovery.Member) *Survey {

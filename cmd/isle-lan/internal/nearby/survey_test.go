@@ -50,15 +50,16 @@ func (s *street) reply(ctx context.Context, addr netip.AddrPort) (lan.Answer, er
 	return answer, nil
 }
 
-func (s *street) hail(ctx context.Context, addr netip.AddrPort) protocol.MemberID {
+func (s *street) hail(ctx context.Context, addr netip.AddrPort) (protocol.MemberID, error) {
 	s.mu.Lock()
 	s.hails++
 	answer, ok := s.answers[addr]
 	s.mu.Unlock()
 	if !ok {
 		<-ctx.Done()
+		return 0, lan.ErrUnreachable
 	}
-	return answer.Member
+	return answer.Member, nil
 }
 
 func (s *street) members() []discovery.Member {
