@@ -146,8 +146,11 @@ func gatewayTrip(b *testing.B) trip {
 		return ws
 	}
 	from, to := connect(), connect()
-	messages := map[bool]model.Message{true: model.NewState(ann, 1), false: model.New(model.Emote, model.ToOthers, 1)}
+	messages := map[bool]model.Message{false: model.New(model.Emote, model.ToOthers, 1)}
+	var x float32
 	return func(state bool) {
+		x++ // the states of a player who stands still are thinned out
+		messages[true] = model.NewState(ann, x)
 		must(b, from.Write(context.Background(), websocket.MessageBinary, messages[state]))
 		awaitMessage(to, messages[state].Type())
 	}

@@ -20,6 +20,7 @@ var (
 type seat struct {
 	*lan.Session
 	outbox *outbox
+	still  stillness
 	cause  atomic.Pointer[error] // of the first giveUp
 }
 
@@ -29,9 +30,12 @@ func (s *seat) giveUp(cause error) {
 	_ = s.Close() // the others learn of an unfinished leave by themselves
 }
 
-// next is Next, with the cause of a giveUp as its error.
+// next is Next, with the cause of a giveUp as its error. An arrival ends the thinning of states.
 func (s *seat) next(ctx context.Context) (lan.Event, error) {
 	e, err := s.Next(ctx)
+	if e.Kind == lan.Arrived {
+		s.still.restart() // the session withholds its last state from a member that may have had it
+	}
 	if cause := s.cause.Load(); cause != nil && errors.Is(err, lan.ErrClosed) {
 		err = *cause
 	}

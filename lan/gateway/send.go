@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/isle-lan/isle-lan/lan"
 	"github.com/isle-lan/isle-lan/protocol"
@@ -77,7 +78,9 @@ func (g *game) sendState(s *seat, m message) {
 	if changed && s.SetPlayer(player) == nil {
 		g.notify(Event{Kind: Joined})
 	}
-	_ = s.SendState(state, extra)
+	if s.still.due(time.Now(), m[headerSize:]) {
+		_ = s.SendState(state, extra)
+	}
 }
 
 // finishSending gives held messages their chance before the game leaves.
