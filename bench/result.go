@@ -37,6 +37,9 @@ type Result struct {
 	Leave Summary `json:"leaveMs"`
 	// Smoothing is measured at the same time, in rooms of its own.
 	Smoothing Smoothing `json:"smoothing"`
+	// Air is nil without a Radio. It has the Outage, the shares of the time that the channel was
+	// Busy and that states were Carried, and the Carriers, numbered from 1 as they joined.
+	Air *airReport `json:"air,omitempty"`
 
 	StaleRefused uint64 `json:"staleStatesRefused"`
 	Resends      uint64 `json:"resends"`

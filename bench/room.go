@@ -32,6 +32,7 @@ type openFunc func() (net.PacketConn, error)
 type room struct {
 	scenario Scenario
 	open     openFunc
+	air      *netsim.Network // nil unless the members share a channel
 	deliver  deliverFunc
 	members  []*member
 	sockets  uint64 // opened so far

@@ -29,6 +29,9 @@ func run(ctx context.Context, s Scenario, open openFunc, deliver deliverFunc) (R
 		return Result{}, err
 	}
 	r := &room{scenario: s, open: open, deliver: deliver}
+	if s.sharesAir() {
+		r.shareAir()
+	}
 	defer r.close()
 	players := load.NewRoom(0, s.Players)
 	var joins []load.Millis
@@ -60,6 +63,9 @@ func (r *room) play(ctx context.Context, players []*load.Player, result *Result)
 	from, to := workload.Window()
 	load.SleepUntil(ctx, from)
 	before := r.count()
+	if r.air != nil {
+		result.Air = r.watchAir(ctx, to)
+	}
 	load.SleepUntil(ctx, to)
 	r.count().since(before, result)
 	if err := workload.Finish(ctx); err != nil {
@@ -96,6 +102,9 @@ type counters struct {
 
 func (r *room) count() counters {
 	c := counters{links: map[[2]protocol.MemberID]lan.Link{}}
+	if r.air != nil {
+		_, c.dropped = r.air.AirUsed()
+	}
 	for _, m := range r.members {
 		stats := m.conn.Stats()
 		c.packets += stats.Sent

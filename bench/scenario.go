@@ -1,8 +1,9 @@
-// Package bench measures a room under loss: real members on loopback sockets,
-// each behind a [netsim.Conn]. It needs no privileges.
+// Package bench measures a room under loss: real members on loopback sockets or a
+// modelled radio channel, each behind a [netsim.Conn]. It needs no privileges.
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -28,7 +29,13 @@ type Scenario struct {
 	Seed uint64
 	// Impairment applies to what each member sends.
 	Impairment netsim.Impairment
+	// Radio, unless it is zero, is a channel that all members share, in memory.
+	Radio netsim.Radio
+	// Outage stops that channel once for so long, a quarter into the measured time.
+	Outage time.Duration
 }
+
+func (s Scenario) sharesAir() bool { return s.Radio != netsim.Radio{} }
 
 // Check says why Run would refuse s.
 func (s Scenario) Check() error {
@@ -37,6 +44,15 @@ func (s Scenario) Check() error {
 	}
 	if s.Duration < minDuration || s.Duration > maxDuration {
 		return fmt.Errorf("a duration of %v is out of range: use 100ms to 10m", s.Duration)
+	}
+	if r := s.Radio; s.sharesAir() && (r.Bandwidth <= 0 || r.FrameTime < 0 || r.Queue < 0) {
+		return fmt.Errorf("the radio %+v cannot send: give it a bandwidth, and no negative time", r)
+	}
+	if s.Outage != 0 && !s.sharesAir() {
+		return errors.New("an outage needs shared air")
+	}
+	if s.Outage < 0 || s.Outage > s.Duration/2 {
+		return fmt.Errorf("an outage of %v is out of range: use up to half the duration, %v", s.Outage, s.Duration/2)
 	}
 	return s.Impairment.Check()
 }

@@ -15,7 +15,13 @@ type row struct {
 	cell  func(Result) string
 }
 
-var rows = slices.Concat(transportRows, smoothingRows("Walker", walkerOf), smoothingRows("Motorcycle", motorcycleOf))
+func rowsFor(results []Result) []row {
+	rows := transportRows
+	if slices.ContainsFunc(results, func(r Result) bool { return r.Air != nil }) {
+		rows = slices.Concat(rows, airRows)
+	}
+	return slices.Concat(rows, smoothingRows("Walker", walkerOf), smoothingRows("Motorcycle", motorcycleOf))
+}
 
 var transportRows = []row{
 	{"", func(r Result) string { return r.Name }},
@@ -64,7 +70,7 @@ func verdict(r Result) string {
 // WriteTable writes the results side by side, a column each.
 func WriteTable(w io.Writer, results []Result) error {
 	const labelWidth, gap = 23, 3
-	width := 0
+	rows, width := rowsFor(results), 0
 	for _, row := range rows {
 		for _, r := range results {
 			if row.cell != nil {

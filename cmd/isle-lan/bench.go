@@ -28,7 +28,7 @@ func newBenchCommand(measure benchRunner) *cobra.Command {
 		Long: "Measure a room under packet loss, on this machine alone.\n\n" +
 			"Every player sends 15 states and 10 reliable messages a second, and every payload is checked.\n" +
 			"The exit status is 1 if a message is lost, repeated or reordered, or a stale state is delivered.",
-		Example:           "  isle-lan bench\n  isle-lan bench --profile wifi,bad-wifi --players 8\n  isle-lan bench --loss 10,30 --delay 5ms --json",
+		Example:           "  isle-lan bench\n  isle-lan bench --profile wifi,bad-wifi --players 8\n  isle-lan bench --loss 10,30 --delay 5ms --json\n  isle-lan bench --air --players 16",
 		Args:              cli.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -22,6 +22,7 @@ type benchOptions struct {
 	losses   []float64
 	// changes are the flags that override a part of each profile.
 	changes []func(*netsim.Impairment)
+	air     bool
 	json    bool
 }
 
@@ -44,6 +45,8 @@ func (o *benchOptions) addFlags(cmd *cobra.Command) {
 		"duplicate", "packets that arrive twice")
 	flags.Var(cli.Value("RATE", override(o, parseRate, func(i *netsim.Impairment, v netsim.BitRate) { i.Bandwidth = v })),
 		"bandwidth", "what each player can send, such as 256kbit or 2Mbps")
+	flags.BoolVar(&o.air, "air", false, "all players share one 802.11g channel, with no loss unless you add it")
+	flags.Var(cli.Duration(&o.base.Outage), "outage", "stop that channel once for so long, such as 300ms; implies --air")
 	flags.Var(cli.Duration(&o.base.Duration), "duration", "measured time of each run (default 4s)")
 	flags.Var(cli.Value("N", o.setSeed), "seed", "decides which packets suffer (default 1)")
 	flags.BoolVar(&o.json, "json", false, "print the results as a JSON array")
@@ -54,16 +57,21 @@ func (o *benchOptions) addFlags(cmd *cobra.Command) {
 // scenarios is every profile at every loss.
 func (o *benchOptions) scenarios() ([]bench.Scenario, error) {
 	profiles, losses := o.profiles, o.losses
+	sharesAir := o.air || o.base.Outage != 0
 	if len(profiles) == 0 {
 		profiles = []string{""}
-		if len(losses) == 0 {
+		if len(losses) == 0 && !sharesAir {
 			losses = []float64{0, 0.05, 0.1, 0.3}
 		}
 	}
 	var scenarios []bench.Scenario
 	for _, profile := range profiles {
 		s := o.base
-		s.Name = profile
+		name := profile
+		if sharesAir {
+			name, s.Radio = strings.TrimSpace("802.11g "+profile), netsim.Radio80211g()
+		}
+		s.Name = name
 		s.Impairment, _ = bench.Profile(profile, s.Players) // without a name, a perfect link
 		for _, change := range o.changes {
 			change(&s.Impairment)
@@ -75,7 +83,7 @@ func (o *benchOptions) scenarios() ([]bench.Scenario, error) {
 			scenarios = append(scenarios, s)
 		}
 		for _, loss := range losses {
-			s.Name, s.Impairment.Loss = strings.TrimSpace(fmt.Sprintf("%s %.4g%% loss", profile, 100*loss)), loss
+			s.Name, s.Impairment.Loss = strings.TrimSpace(fmt.Sprintf("%s %.4g%% loss", name, 100*loss)), loss
 			scenarios = append(scenarios, s)
 		}
 	}

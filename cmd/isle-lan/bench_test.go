@@ -49,12 +49,29 @@ func TestBenchFlagsBecomeNetworks(t *testing.T) {
 	}
 }
 
+func TestBenchFlagsPutTheRoomOnSharedAir(t *testing.T) {
+	for args, want := range map[string]string{
+		"--air": "802.11g, 0s;", "--outage 300ms --loss 0,5": "802.11g 0% loss, 300ms;802.11g 5% loss, 300ms;", "--loss 5": "",
+	} {
+		got := ""
+		runBenchWith(func(_ context.Context, s bench.Scenario) (bench.Result, error) {
+			if s.Radio == netsim.Radio80211g() {
+				got += s.Name + ", " + s.Outage.String() + ";"
+			}
+			return bench.Result{}, nil
+		}, args)
+		if got != want {
+			t.Errorf("%q: got %q, want %q", args, got, want)
+		}
+	}
+}
+
 func TestBenchRefusesBadFlagsInOneLine(t *testing.T) {
 	for args, want := range map[string]string{
 		"--loss 101": "0 to 100", "--loss NaN": "0 to 100", "--loss 5,": "0 to 100", "--reorder -1": "0 to 100",
 		"--players 1": "2 to 64", "--profile lte": "bad-wifi", "--delay 5": "unit", "--bandwidth 500": "unit",
 		"--bandwidth 5furlongs": "unit", "--burst x": "packets", "--duration 1ms": "100ms to 10m", "--seed -1": "whole number",
-		"--delay 1s": "0 to 500ms",
+		"--delay 1s": "0 to 500ms", "--outage 3s": "half the duration",
 	} {
 		status, stdout, stderr := runBenchWith(nil, args)
 		if status != cli.WrongUsage || stdout != "" || !strings.Contains(stderr, want) || strings.Count(stderr, "\n") != 1 {
