@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -24,9 +25,15 @@ func runGateway(listener net.Listener, network cli.Network, origins []string, lo
 	defer log.news.Flush()
 	defer log.trouble.Flush()
 
+	watcher := newRoomWatcher()
+	watching, stopWatching := context.WithCancel(context.Background())
+	defer stopWatching()
+	go watcher.run(watching, log.tell)
+
 	g, err := gateway.New(gateway.Config{
 		LAN:          lan.Config{Interfaces: network.Interfaces, Peers: network.Peers, Logger: cli.Warnings(log.trouble)},
 		AllowOrigins: origins,
+		Join:         watcher.join,
 		Notify:       log.notify,
 	})
 	if err != nil {
@@ -79,14 +86,18 @@ func (l *gatewayLog) notify(e gateway.Event) {
 	case gateway.Awake:
 		cli.Notef(l.trouble, "the game answers again, and catches up with room %q", e.Room)
 	default:
-		line := l.follow(e)
-		if line != "" && l.nameRooms {
-			line = fmt.Sprintf("%s: %s", e.Room, line)
-		}
-		if line != "" {
-			fmt.Fprintln(l.news, cli.Printable(line))
+		if line := l.follow(e); line != "" {
+			l.tell(e.Room, line)
 		}
 	}
+}
+
+// tell may be called from any goroutine.
+func (l *gatewayLog) tell(room protocol.RoomName, line string) {
+	if l.nameRooms {
+		line = fmt.Sprintf("%s: %s", room, line)
+	}
+	fmt.Fprintln(l.news, cli.Printable(line))
 }
 
 // whyAlone replaces the advice that lan has for programmers.

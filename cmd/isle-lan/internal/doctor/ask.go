@@ -62,6 +62,11 @@ func askMember(ctx context.Context, survey *nearby.Survey, m *discovery.Member) 
 		return c
 	}
 	c.addr, c.named = addr, answer.Room.Members
+	airs := make(chan lan.Air, 1)
+	go func() {
+		air, _ := lan.ProbeAir(ctx, addr) // a member that does not say gives no cause for advice
+		airs <- air
+	}()
 	var pings []time.Duration
 	for ; err == nil; answer, err = lan.Probe(ctx, addr) {
 		c.sent, c.answered, pings = c.sent+answer.Lost+1, c.answered+1, append(pings, answer.RoundTrip)
@@ -70,7 +75,7 @@ func askMember(ctx context.Context, survey *nearby.Survey, m *discovery.Member) 
 		}
 	}
 	slices.Sort(pings)
-	c.ping = pings[len(pings)/2]
+	c.ping, c.air = pings[len(pings)/2], <-airs
 	return c
 }
 

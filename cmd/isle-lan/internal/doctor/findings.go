@@ -10,6 +10,7 @@ import (
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/isleini"
 	"github.com/isle-lan/isle-lan/cmd/isle-lan/internal/nearby"
 	"github.com/isle-lan/isle-lan/discovery"
+	"github.com/isle-lan/isle-lan/lan"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
@@ -60,6 +61,7 @@ type contact struct {
 	sent, answered int
 	ping           time.Duration      // the median
 	named          []discovery.Member // the room, as the answers gave it
+	air            lan.Air            // zero if the member did not say
 	versionErr     error
 	sendErr        error // this machine would not send there
 	rejected       bool  // an ICMP error came back

@@ -41,6 +41,7 @@ type Check struct {
 	Next    string   `json:"next,omitempty"`
 	Members []Member `json:"members,omitempty"`
 	Split   bool     `json:"split,omitempty"`
+	Air     *Air     `json:"air,omitempty"`
 
 	firewall bool // Next refers to Report.Firewall
 }
@@ -73,6 +74,7 @@ func Judge(f *Findings) Report {
 	add("firewall", f.checkFirewall())
 	add("multicast", f.checkMulticast())
 	add("room", f.checkRooms()...)
+	add("air", f.checkAir()...)
 	for _, p := range f.peers {
 		add("peer", f.checkPeer(p).about(p.text))
 	}

@@ -47,26 +47,73 @@ type leaveLine struct {
 	Reason string `json:"reason"`
 }
 
-// JSON writes "ready" and then each event as a line, until the context ends.
-// The error is w's. While w is slow, states coalesce.
+// airLine has the carrier's id, or 0.
+type airLine struct {
+	header
+	Full bool `json:"full"`
+}
+
+type splitLine struct {
+	header
+	Split bool `json:"split"`
+}
+
+// JSON writes "ready" and then each event and change of condition as a line, until
+// the context ends. The error is w's. While w is slow, states coalesce.
 func JSON(ctx context.Context, w io.Writer, session *lan.Session) error {
-	var lines bytes.Buffer
-	out := json.NewEncoder(&lines)
-	out.SetEscapeHTML(false)
-	err := out.Encode(readyLine{header{"ready", session.ID()}, session.Room(), session.Port(), session.MaxMembers()})
+	f := jsonFeed{w: w, session: session}
+	f.out = json.NewEncoder(&f.lines)
+	f.out.SetEscapeHTML(false)
+	err := f.out.Encode(readyLine{header{"ready", session.ID()}, session.Room(), session.Port(), session.MaxMembers()})
 	for err == nil {
-		if _, err := lines.WriteTo(w); err != nil {
-			return err
-		}
-		event, ended := session.Next(ctx)
-		if ended != nil {
+		var ended bool
+		if ended, err = f.writeEvents(ctx); ended {
 			<-ctx.Done() // the caller learns from the session why it ended
-			break
+			return nil
+		}
+		if err == nil {
+			err = f.encodeCondition()
+		}
+	}
+	return err
+}
+
+type jsonFeed struct {
+	w       io.Writer
+	session *lan.Session
+	watch   Watch
+	lines   bytes.Buffer
+	out     *json.Encoder // into lines
+}
+
+// writeEvents returns when it is time to look at the condition, or ctx or the session has ended.
+func (f *jsonFeed) writeEvents(ctx context.Context) (ended bool, err error) {
+	untilLook, cancel := context.WithTimeout(ctx, LookInterval)
+	defer cancel()
+	for err == nil {
+		if _, err := f.lines.WriteTo(f.w); err != nil {
+			return false, err
+		}
+		event, stopped := f.session.Next(untilLook)
+		if stopped != nil {
+			return ctx.Err() != nil || untilLook.Err() == nil, nil
 		}
 		// No line waits for another, but those that are due together share a write.
-		for more := true; more && err == nil; event, more = session.Poll() {
-			err = encode(out, &event)
+		for more := true; more && err == nil; event, more = f.session.Poll() {
+			err = encode(f.out, &event)
 		}
+	}
+	return false, err
+}
+
+func (f *jsonFeed) encodeCondition() (err error) {
+	before := f.watch.look(f.session)
+	now := f.watch.Condition()
+	if !now.sameAir(before) {
+		err = f.out.Encode(airLine{header{"air", now.Carrier}, now.AirFull})
+	}
+	if now.Split != before.Split && err == nil {
+		err = f.out.Encode(splitLine{header{"split", f.session.ID()}, now.Split})
 	}
 	return err
 }

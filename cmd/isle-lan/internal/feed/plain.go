@@ -17,17 +17,18 @@ const (
 	summaryInterval = 10 * time.Second
 )
 
-// Plain writes a line for each arrival, leave and change of host, and now and
-// then a summary, until the context ends. The error is w's.
+// Plain writes a line for each arrival, leave and change of host or condition, and now
+// and then a summary, until the context ends. The error is w's.
 func Plain(ctx context.Context, w io.Writer, session *lan.Session) error {
 	story := NewStory(session.ID())
+	var watch Watch
 	batch, summary := time.NewTicker(batchInterval), time.NewTimer(firstSummary)
 	defer batch.Stop()
 	err := writeLines(w, []string{fmt.Sprintf("In room %s, on UDP port %d", cli.Printable(string(session.Room())), session.Port())})
 	for err == nil {
 		select {
 		case <-batch.C:
-			err = writeLines(w, story.Tell(Drain(session)))
+			err = writeLines(w, append(story.Tell(Drain(session)), watch.Tell(session)...))
 		case <-summary.C:
 			summary.Reset(summaryInterval)
 			err = writeLines(w, summarize(session, story))

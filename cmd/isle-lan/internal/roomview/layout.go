@@ -13,6 +13,8 @@ import (
 
 const (
 	newsLines = 3
+	// minHeight holds the title, one row of the table with its heading, and the keys.
+	minHeight = 4
 	// A map needs this much room to be worth drawing, and has the usual width
 	// before names in the table grow.
 	minColumns, minRows = 20, 5
@@ -24,10 +26,17 @@ var (
 	faint = lipgloss.NewStyle().Faint(true)
 )
 
-// Lines draws the title, the map and the table, the latest news and the keys.
+// Lines draws the title, the banners, the map and the table, the latest news and the keys.
 func (v *View) Lines(width, height int) []string {
 	news := v.latestNews(width, max(0, min(newsLines, (height-8)/4)))
-	lines := append([]string{v.title(width)}, v.body(width, max(2, height-2-len(news)))...)
+	lines := []string{v.title(width)}
+	for _, banner := range v.banners[:max(0, min(len(v.banners), height-minHeight))] {
+		if v.chart.color {
+			banner = troubled.Render(banner)
+		}
+		lines = append(lines, banner)
+	}
+	lines = append(lines, v.body(width, max(2, height-1-len(lines)-len(news)))...)
 	lines = append(append(lines, news...), v.keys(width))
 	for i := range lines {
 		lines[i] = ansi.Truncate(lines[i], width, "")

@@ -23,10 +23,12 @@ type View struct {
 	controls *walk.Controls
 	warnings warnings
 	story    *feed.Story
+	watch    feed.Watch
 	others   players.Tracker
 
 	members []member
 	colors  map[protocol.MemberID]int // indexes of playerColors
+	banners []string                  // what ails the room, for as long as it does
 	news    []string
 	chart   chart
 	zoom    int
@@ -53,13 +55,26 @@ func (v *View) Refresh() {
 	}
 	v.news = append(v.news, v.story.Tell(events)...)
 	v.news = append(v.news, v.warnings.take()...)
+	changes := v.watch.Tell(v.self.Session)
+	roster := v.self.Session.Members()
+	v.banners = banners(v.watch.Condition(), v.self.Session.ID(), roster)
+	v.news = append(v.news, slices.DeleteFunc(changes, func(line string) bool { return slices.Contains(v.banners, line) })...)
 	v.news = v.news[max(0, len(v.news)-newsLines):]
 
-	roster := v.self.Session.Members()
 	maps.DeleteFunc(v.colors, func(id protocol.MemberID, _ int) bool {
 		return !slices.ContainsFunc(roster, func(m lan.Member) bool { return m.ID == id })
 	})
 	v.members = v.describe(roster, v.others.Poses(time.Now(), protocol.Island))
+}
+
+func banners(c feed.Condition, self protocol.MemberID, roster []lan.Member) (lines []string) {
+	if c.Split {
+		lines = append(lines, feed.SplitRoom)
+	}
+	if c.AirFull {
+		lines = append(lines, feed.FullAir(c.Carrier, self, roster))
+	}
+	return lines
 }
 
 // Press zooms, scrolls the table, or changes the vehicle.

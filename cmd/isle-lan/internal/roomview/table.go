@@ -22,7 +22,7 @@ const (
 	shortName  = 8
 )
 
-var lossy = lipgloss.NewStyle().Foreground(lipgloss.Yellow)
+var troubled = lipgloss.NewStyle().Foreground(lipgloss.Yellow)
 
 // nameWidth fits the longest name, as far as most cells allow.
 func nameWidth(members []member, most int) int {
@@ -48,7 +48,7 @@ func (m *member) row(nameWidth int) string {
 	}
 	ping, loss := briefly(m.Link.RoundTrip), fmt.Sprintf("%4s", feed.Loss(m.Link))
 	if m.Link.Loss >= notableLoss {
-		loss = lossy.Render(loss)
+		loss = troubled.Render(loss)
 	}
 	if m.self {
 		name, ping, loss = bold.Render(name), "you", "    "
