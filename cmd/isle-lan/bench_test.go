@@ -54,14 +54,14 @@ func TestBenchFlagsPutTheRoomOnSharedAir(t *testing.T) {
 		"--air": "802.11g, 0s;", "--outage 300ms --loss 0,5": "802.11g 0% loss, 300ms;802.11g 5% loss, 300ms;", "--loss 5": "",
 	} {
 		got := ""
-		runBenchWith(func(_ context.Context, s bench.Scenario) (bench.Result, error) {
+		status, _, stderr := runBenchWith(func(_ context.Context, s bench.Scenario) (bench.Result, error) {
 			if s.Radio == netsim.Radio80211g() {
 				got += s.Name + ", " + s.Outage.String() + ";"
 			}
 			return bench.Result{}, nil
 		}, args)
-		if got != want {
-			t.Errorf("%q: got %q, want %q", args, got, want)
+		if got != want || status != cli.Done {
+			t.Errorf("%q: got %q, want %q %s", args, got, want, stderr)
 		}
 	}
 }
