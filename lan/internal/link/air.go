@@ -94,7 +94,7 @@ func (l *Link) measure(now time.Duration, p *sentPacket) {
 		air.noteLate(late)
 	}
 	ownQueue := l.out.flight.mayQueue()
-	l.trip.add(now, sample, ownQueue || p.timed)
+	l.trip.add(now, sample, ownQueue || p.behindOthers)
 	l.out.flight.adjust(l.trip.growing())
 	air.Least = min(cmp.Or(air.Least, sample), sample)
 
@@ -107,14 +107,4 @@ func (l *Link) measure(now time.Duration, p *sentPacket) {
 		air.trips.add(now, sample)
 		air.queues.add(now, excess)
 	}
-	if p.timed {
-		l.timedExcess = excess
-	}
-}
-
-// TakeTimed returns how much longer than the least round trip the ack of a packet from
-// Finish took, if one has come since the last call.
-func (l *Link) TakeTimed() (excess time.Duration, came bool) {
-	excess, l.timedExcess = l.timedExcess, Never
-	return excess, excess != Never
 }

@@ -63,28 +63,27 @@ type Link struct {
 	reading uint64
 	skipped bool // packets before that one are missing
 
-	heardAt     time.Duration // when a packet last came
-	sentAt      time.Duration // when one last left
-	lossyUntil  time.Duration // a packet was lost lately, in either direction
-	hold        time.Duration // see SetHold
-	timedExcess time.Duration // see TakeTimed; Never while there is none
-	ackOwed     bool
-	pingOwed    bool
+	heardAt    time.Duration // when a packet last came
+	sentAt     time.Duration // when one last left
+	lossyUntil time.Duration // a packet was lost lately, in either direction
+	hold       time.Duration // see SetHold
+	ackAt      time.Duration // when an ack is owed, or Never
+	pingOwed   bool
 }
 
 // New starts a link.
 func New(cfg Config, now time.Duration) *Link {
 	return &Link{
-		cfg:         cfg,
-		sent:        sentPackets{first: cfg.Remote.FirstPacket(), askedAt: now, waitingSince: Never},
-		received:    receivedPackets{next: cfg.Local.FirstPacket()},
-		out:         newSendStream(&cfg),
-		granter:     granter{limit: wire.CreditWindow},
-		in:          receiveStream{next: cfg.Local.FirstSegment()},
-		stateIn:     stateReceiver{nudgeAt: Never},
-		heardAt:     now,
-		sentAt:      now,
-		timedExcess: Never,
+		cfg:      cfg,
+		sent:     sentPackets{first: cfg.Remote.FirstPacket(), askedAt: now, waitingSince: Never},
+		received: receivedPackets{next: cfg.Local.FirstPacket()},
+		out:      newSendStream(&cfg),
+		granter:  granter{limit: wire.CreditWindow},
+		in:       receiveStream{next: cfg.Local.FirstSegment()},
+		stateIn:  stateReceiver{nudgeAt: Never},
+		heardAt:  now,
+		sentAt:   now,
+		ackAt:    Never,
 	}
 }
 
@@ -119,7 +118,7 @@ func (l *Link) SetHold(hold time.Duration) { l.hold = hold }
 func (l *Link) Hold() time.Duration { return l.hold }
 
 // OwesAck reports whether a packet has asked for an ack that Poll has not written yet.
-func (l *Link) OwesAck() bool { return l.ackOwed }
+func (l *Link) OwesAck() bool { return l.ackAt != Never }
 
 // WithdrawState forgets the state that was offered, since a newer one goes another way.
 func (l *Link) WithdrawState() { l.stateOut.withdraw() }
@@ -135,7 +134,7 @@ func (l *Link) Ping() { l.pingOwed = true }
 
 // Deadline is when Poll next has something to do, if nothing else happens.
 func (l *Link) Deadline(now time.Duration) time.Duration {
-	return min(l.pingAt(), l.repairAt(now), l.resendAt(), l.stateIn.nudgeAt)
+	return min(l.pingAt(), l.repairAt(now), l.resendAt(), l.stateIn.nudgeAt, l.ackAt)
 }
 
 // ExpiresAt is when the other end will have been silent, or deaf, for too long.

@@ -331,3 +331,45 @@ func TestAFloodOfStatesSurvivesAnOutage(t *testing.T) {
 		t.Errorf("the newest state is %v, not %v", newest, p.a.stamp)
 	}
 }
+
+func TestOnlyOnAThinLinkDoAcksTravelWithStates(t *testing.T) {
+	const rounds = 600
+	packets := func(imp netsim.Impairment) uint64 {
+		p := newPair(t, imp, 1)
+		for range rounds {
+			p.a.offer()
+			p.a.Queue(message(make([]byte, 32)))
+			p.run(protocol.StateInterval * 3 / 4)
+			p.b.offer()
+			p.run(protocol.StateInterval / 4)
+			p.b.Queue(message(make([]byte, 32)))
+		}
+		return p.a.Stats().PacketsSent + p.b.Stats().PacketsSent
+	}
+	thin := packets(netsim.Impairment{Delay: time.Millisecond, Bandwidth: 21_000, Queue: time.Second})
+	if quick := packets(wired); thin > quick*95/100 {
+		t.Errorf("%d packets on the thin link, and %d on the quick one", thin, quick)
+	}
+}
+
+func TestAMemberLearnsPatienceFromLateAcksAndLosesItToLoss(t *testing.T) {
+	needless := func(p *pair) uint64 {
+		before := p.a.Stats().Resends
+		for i := range 200 {
+			// Now and then the channel is busy for far longer than the round trip.
+			p.a.path.Set(netsim.Impairment{Delay: wired.Delay + time.Duration(i%20/19)*15*time.Millisecond})
+			p.a.Queue(message([]byte{1}))
+			p.run(20 * time.Millisecond)
+		}
+		return p.a.Stats().Resends - before
+	}
+	p := newPair(t, wired, 1)
+	if first, later := needless(p), needless(p); later > first/3 {
+		t.Errorf("%d needless resends at first, and %d later", first, later)
+	}
+	p.a.path.Set(lossy(0.2))
+	p.b.path.Set(lossy(0.2))
+	if p.play(30); p.a.cfg.Strain.Air.patience > 0 {
+		t.Errorf("under loss the patience is still %v", p.a.cfg.Strain.Air.patience)
+	}
+}

@@ -17,7 +17,7 @@ type sentPacket struct {
 	hasState     bool
 	stamp        wire.Stamp
 	held         bool // the link had a hold
-	timed        bool // it came from Finish
+	behindOthers bool // it came from Finish, and followed packets to other members
 }
 
 // sentPackets numbers outgoing packets and matches acks to them. A packet is

@@ -9,6 +9,8 @@ type Strain struct {
 	Slack time.Duration
 	// Silent counts the links whose acks are overdue.
 	Silent int
+	// Thrift slows the tries on a link that does not answer by that factor, if it is above 1.
+	Thrift int
 	// Air is filled in by the links themselves.
 	Air Air
 }
@@ -22,7 +24,8 @@ func (l *Link) timeout() time.Duration {
 // yet, or that keeps many of them from being answered at all.
 func (l *Link) leastWait() (wait time.Duration) {
 	air := &l.cfg.Strain.Air
-	if air.Queue() >= noticeableQueue || air.Trip() >= hopelessTrip {
+	queued := air.Queue() >= noticeableQueue || air.Trip() >= hopelessTrip
+	if behind := !l.trip.measured || air.Trip() > l.trip.late(); queued && behind {
 		wait = min(2*air.Trip(), longestWait)
 	}
 	if unanswered := !l.trip.measured || l.sent.askedAt-l.sent.waitingSince >= SilentAfter; unanswered {
@@ -36,7 +39,7 @@ func (l *Link) late() time.Duration { return l.trip.late() + l.cfg.Strain.Slack 
 
 // ceiling is the longest wait between tries. Many silent links share the rate of a few.
 func (l *Link) ceiling() time.Duration {
-	return resendCeiling * time.Duration(max(l.cfg.Strain.Silent/silentShare, 1))
+	return resendCeiling * time.Duration(max(l.cfg.Strain.Silent/silentShare, l.cfg.Strain.Thrift, 1))
 }
 
 // congested reports whether packets are waiting in a queue, which resends would feed.
@@ -71,18 +74,20 @@ func (l *Link) afterOutage(sentAt, retryAt time.Duration) time.Duration {
 
 // resendAfter is the wait for an ack after the given number of unanswered resends.
 func (l *Link) resendAfter(now time.Duration, tries int) time.Duration {
-	timeout, quick := l.timeout(), quickTriesClean
+	// The first wait showed that the packet was lost, so the next can be short. Losses come
+	// in bursts, and on a long round trip that is what gets through one in time.
+	timeout := l.timeout()
+	quick, quickWait := quickTriesClean, timeout/2
 	switch {
 	case tries == 0:
 		return timeout
 	case l.congested(now):
 		quick = 0
 	case now < l.lossyUntil:
-		quick = quickTriesLossy
+		quick, quickWait = quickTriesLossy, timeout/4
 	}
 	if tries <= quick {
-		// The first wait showed that the packet was lost, so this one can be short.
-		return max(resendFloor, timeout/2)
+		return max(resendFloor, quickWait)
 	}
 	return min(timeout<<min(tries-quick, 8), max(timeout, l.ceiling()))
 }

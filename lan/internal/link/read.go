@@ -79,7 +79,9 @@ func (l *Link) nextEntry(maxEntry int) (d Delivery, ok bool, err error) {
 }
 
 func (l *Link) onFrame(now time.Duration, f wire.Frame) (d Delivery, ok bool, err error) {
-	l.ackOwed = l.ackOwed || f.WantsAck
+	if f.WantsAck {
+		l.oweAck(now)
+	}
 	switch f.Type {
 	case wire.FrameAck:
 		l.onAck(now, f.Ack())

@@ -73,6 +73,8 @@ const (
 	// rateHorizon is how far back such a link looks to measure its speed.
 	rateHorizon = 100 * time.Millisecond
 
+	// ackWait is the longest that an ack on a thin link waits for a state.
+	ackWait = 40 * time.Millisecond
 	// askInterval is how often a state asks for an ack on a clean link.
 	askInterval = 900 * time.Millisecond
 	// idleInterval is a little over the gap between a still player's states.

@@ -17,9 +17,9 @@ type Packet struct {
 // Poll writes the next packet that is due into buf, if there is one.
 func (l *Link) Poll(now time.Duration, buf []byte) (p Packet, due bool) {
 	b := wire.NewBuilder(buf, l.cfg.Budget)
-	if l.ackOwed {
+	if hasCompany := l.stateOut.unsent || l.out.lanes.waiting > 0; now >= l.ackAt || l.ackAt != Never && hasCompany {
 		b.Ack(l.received.ack())
-		l.ackOwed = false
+		l.ackAt = Never
 	}
 	l.writeNudge(now, &b)
 	record := sentPacket{index: l.sent.count, at: now, held: l.hold > 0}
@@ -42,6 +42,18 @@ func (l *Link) Poll(now time.Duration, buf []byte) (p Packet, due bool) {
 	return l.number(now, &b), true
 }
 
+// oweAck has an ack sent at once, except on a link so thin that a packet's headers count.
+// There one ack may wait a little for a state that is due.
+func (l *Link) oweAck(now time.Duration) {
+	s := &l.stateOut
+	stateIsNear := s.cadence.steady() && now < s.nextAt && s.nextAt < now+ackWait
+	if thin := l.trip.smoothed > hopelessTrip && l.trip.growing(); thin && stateIsNear && l.ackAt == Never {
+		l.ackAt = s.nextAt + steadySpread
+	} else {
+		l.ackAt = now
+	}
+}
+
 // Close writes a packet that tells the other end that the link has ended.
 func (l *Link) Close(now time.Duration, buf []byte, c wire.Close) Packet {
 	b := wire.NewBuilder(buf, l.cfg.Budget)
@@ -60,11 +72,11 @@ func (l *Link) Detour(now time.Duration, buf []byte, t wire.FrameType, member pr
 // Begin starts a packet whose frames the owner writes. Finish ends it.
 func (l *Link) Begin(buf []byte) wire.Builder { return wire.NewBuilder(buf, l.cfg.Budget) }
 
-// Finish makes a packet of what was written since Begin. A timed one asks for an ack: see TakeTimed.
-func (l *Link) Finish(now time.Duration, b *wire.Builder, timed bool) Packet {
-	if timed {
+// Finish makes a packet of what was written since Begin. It asks for an ack if asks is set.
+func (l *Link) Finish(now time.Duration, b *wire.Builder, asks bool) Packet {
+	if asks {
 		b.AskForAck()
-		l.sent.await(sentPacket{index: l.sent.count, at: now, timed: true})
+		l.sent.await(sentPacket{index: l.sent.count, at: now, behindOthers: true})
 	}
 	return l.number(now, b)
 }

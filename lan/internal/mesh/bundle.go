@@ -129,15 +129,15 @@ func (m *Mesh) hasCargoFor(p *Peer) bool {
 }
 
 // sendBundle sends p all that is held for it, in as few datagrams as that takes.
-func (m *Mesh) sendBundle(p *Peer, timed bool, sent *slice) {
+func (m *Mesh) sendBundle(p *Peer, asks bool, sent *slice) {
 	var pace time.Duration
 	if m.carriage.role == carrying {
 		pace = m.carriage.pace
 	}
 	b := p.link.Begin(m.frames[:])
-	finish := func(timed bool) {
+	finish := func(asks bool) {
 		sent.datagrams, sent.bytes = sent.datagrams+1, sent.bytes+len(b.Bytes())
-		m.sendPacket(p, p.link.Finish(m.now, &b, timed))
+		m.sendPacket(p, p.link.Finish(m.now, &b, asks))
 		b = p.link.Begin(m.frames[:])
 	}
 	add := func(id protocol.MemberID, k *keptState) {
@@ -158,6 +158,6 @@ func (m *Mesh) sendBundle(p *Peer, timed bool, sent *slice) {
 			add(from.ID(), &from.cargo.kept)
 		}
 	}
-	finish(timed)
+	finish(asks)
 	p.cargo.served, p.cargo.servedAt = m.rounds.serial, m.now
 }

@@ -39,7 +39,8 @@ type carriage struct {
 	ceasedAt  time.Duration // when it last stopped for that reason; 0 before
 
 	reviewAt time.Duration
-	bundlers int // the peers that take bundles, as of the last review
+	sampleAt time.Duration // when it next measures the queue, if it would be the first to carry
+	bundlers int           // the peers that take bundles, as of the last review
 	load     loadMeter
 }
 
@@ -59,6 +60,14 @@ func (l *loadMeter) update(now time.Duration) {
 func (c *carriage) straightLoad() int {
 	keepAlives := c.bundlers * 3 / 2
 	return (c.bundlers + 1) * (c.load.perSecond + keepAlives)
+}
+
+// thrift is how much slower to look for a member that does not answer. All do so at once, in air that is full.
+func (c *carriage) thrift() int {
+	if c.role == straight {
+		return 1
+	}
+	return min(max(c.bundlers/thriftShare, 1), mostThrift)
 }
 
 func (c *carriage) carries() bool { return c.role == carrying || c.role == ceasing }
@@ -142,6 +151,7 @@ func (m *Mesh) reviewCarriage() {
 		}
 		c.load.update(m.now)
 		m.reviewRole()
+		m.strain.Thrift = c.thrift()
 	}
 	switch c.role {
 	case straight:
@@ -173,6 +183,10 @@ func (m *Mesh) reviewRole() {
 // watchAir starts to carry when the air has been full for a while, and nobody before this member has.
 func (m *Mesh) watchAir() {
 	c, queue := &m.carriage, m.strain.Air.Queue()
+	if firstInLine := c.straightLoad() >= fullLoad && m.waitForTurn(startStep) == 0; firstInLine && m.now >= c.sampleAt {
+		m.Ping(m.nextToProbe()) // keep-alives alone would take a second to show a queue
+		c.sampleAt = m.now + samplePace
+	}
 	crowded := queue > fullQueue && c.straightLoad() >= fullLoad
 	jammed := queue > jammedQueue && c.straightLoad() >= jammedLoad
 	if !crowded && !jammed {

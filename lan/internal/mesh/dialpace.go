@@ -135,7 +135,7 @@ func (m *Mesh) nextTry(d *dial, c crowd) time.Duration {
 	if m.stage == Joining {
 		pace = newcomerRetry
 	}
-	answerWait := 2 * m.strain.Air.Trip()
+	answerWait := max(2*m.strain.Air.Trip(), searchInterval*time.Duration(m.strain.Thrift-1))
 	staleWait := stalePace * time.Duration(c.staleAddresses)
 	longGone := m.now >= d.startedAt+lostDialAge && m.now >= d.advertisedAt+dialTime
 	switch {

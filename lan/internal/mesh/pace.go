@@ -31,7 +31,9 @@ func (s slice) slowTime() time.Duration {
 // noteSlice follows each slice. Answerer is nil if there was nothing to send.
 func (m *Mesh) noteSlice(s slice, answerer *Peer) {
 	p, count := &m.pacer, time.Duration(m.carriage.slices())
-	p.interval += (min(m.now-p.sentAt, slowestRound/count) - p.interval) / 8
+	if p.sentAt >= m.strain.Air.OutageEnd() {
+		p.interval += (min(m.now-p.sentAt, slowestRound/count) - p.interval) / 8
+	}
 	p.slice, p.answerer, p.sentAt = s, answerer, m.now
 
 	// The ack may be lost, or wait for a frame to be drawn, or behind someone's download.
@@ -47,18 +49,17 @@ func (m *Mesh) noteSlice(s slice, answerer *Peer) {
 	m.carriage.pace = max(p.interval*time.Duration(m.carriage.slices()), quickestRound)
 }
 
-// noteAnswer takes the ack for a slice, which came took later than that of a lone datagram would have.
-func (m *Mesh) noteAnswer(from *Peer, took time.Duration) {
+// noteAnswer takes the ack for a slice.
+func (m *Mesh) noteAnswer() {
 	p, count := &m.pacer, time.Duration(m.carriage.slices())
-	if from != p.answerer {
-		return
-	}
+	from := p.answerer
 	p.answerer = nil
 	// Where rounds are short, a pause leaves air to others and costs little age.
 	pause := min((m.now-p.sentAt)/2, roundPause/count)
 	p.nextAt = min(p.nextAt, max(m.now+pause, p.sentAt+quickestRound/count))
-	if from.hello.Nudges && p.slice.datagrams > 2 {
-		each := took / time.Duration(p.slice.datagrams-1)
+	if from.hello.Nudges && p.slice.datagrams > 2 && p.sentAt >= m.strain.Air.OutageEnd() {
+		// The least round trip has one datagram and the ack.
+		each := (m.now - p.sentAt - m.strain.Air.Least) / time.Duration(p.slice.datagrams-1)
 		before := cmp.Or(p.datagramTime, each)
 		p.datagramTime = max(before+(each-before)/16, 1)
 	}

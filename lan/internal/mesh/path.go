@@ -41,7 +41,7 @@ func (m *Mesh) searchPaths(p *Peer) time.Duration {
 	}
 	p.searchAt = m.now + returnInterval
 	if overdue >= searchAfter {
-		p.searchAt = m.now + searchInterval*time.Duration(max(m.strain.Silent/2, 1))
+		p.searchAt = m.now + searchInterval*time.Duration(max(m.strain.Silent/2, 2*m.strain.Thrift-1, 1))
 	}
 	return p.searchAt
 }

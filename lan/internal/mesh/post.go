@@ -58,17 +58,19 @@ type posts struct {
 
 	own         keptState
 	steadiness  steadiness
+	stateAt     time.Duration // when own goes; only while stateWaits
 	stateWaits  bool
 	stateSentAt time.Duration
 }
 
 // sendAgain has a new carrier given the state that the last may have dropped.
-func (p *posts) sendAgain(now time.Duration) { p.stateWaits = now < p.own.until }
+func (p *posts) sendAgain(now time.Duration) { p.stateWaits, p.stateAt = now < p.own.until, now }
 
 // carriedTo reports whether p gets this member's states in bundles.
 func (m *Mesh) carriedTo(p *Peer) bool {
 	bundling := m.carriage.role == carried || m.carriage.role == carrying
-	return bundling && p.takesBundles() && m.now >= p.exemptUntil
+	answersStraight := m.now < p.exemptUntil && p.link.HeardAt() > p.exemptUntil-exemptTime
+	return bundling && p.takesBundles() && !answersStraight
 }
 
 // CarrierTo is the member through which p gets this member's states, or 0 if they go straight.
@@ -89,7 +91,7 @@ func (m *Mesh) OfferState(p *Peer, s wire.State) {
 	p.link.WithdrawState()
 	if own := &m.posts.own; m.now >= own.until || own.whole.Stamp != s.Stamp {
 		m.keep(own, wire.Carried{Stamp: s.Stamp, Size: len(s.Body), Steady: m.posts.steadiness.add(own.whole, s), Data: s.Body})
-		m.posts.stateWaits = true
+		m.posts.stateWaits, m.posts.stateAt = true, m.stateDueAt()
 	}
 }
 
@@ -109,7 +111,7 @@ func (m *Mesh) postWait() time.Duration { return max(leastPostWait, m.carriage.p
 // posting reports whether p's small packets go through the carrier.
 func (m *Mesh) posting(p *Peer) bool {
 	c := &m.carriage
-	if c.role != carried || p == c.carrier || !m.carriedTo(p) {
+	if c.role != carried || p == c.carrier || !p.takesBundles() || m.now < p.exemptUntil {
 		return false
 	}
 	return p.link.Backlog() < postBacklog && m.unanswered(p) < lastPost
@@ -152,15 +154,23 @@ func (m *Mesh) postsDueAt() time.Duration {
 		due = m.posts.bagAt
 	}
 	if m.posts.stateWaits {
-		due = min(due, m.stateDueAt())
+		due = min(due, m.posts.stateAt)
 	}
 	return due
 }
 
-// stateDueAt lowers the rate of states where rounds are so slow that most would only replace one another.
-func (m *Mesh) stateDueAt() time.Duration { return m.posts.stateSentAt + m.carriage.pace*3/4 }
+// stateDueAt is when a state that is offered now goes to the carrier. Where rounds are so slow that
+// most states would only replace one another there, some are skipped. That keeps the others fresh,
+// as delaying them would not. One that is skipped goes after all if no other follows.
+func (m *Mesh) stateDueAt() time.Duration {
+	pace := m.carriage.pace
+	if notBefore := m.posts.stateSentAt + pace/2; m.now < notBefore {
+		return notBefore + min(pace, leastPostWait)
+	}
+	return m.now
+}
 
-// sendPosts sends the carrier the bag, and the state if that is due.
+// sendPosts sends the carrier the bag, and the state if one waits.
 func (m *Mesh) sendPosts() {
 	posts, carrier := &m.posts, m.carriage.carrier
 	b := carrier.link.Begin(m.frames[:])
@@ -169,7 +179,7 @@ func (m *Mesh) sendPosts() {
 		b.Refresh()
 		posts.refreshWaits = false
 	}
-	if posts.stateWaits && m.now >= m.stateDueAt() && b.Carry(posts.own.whole) {
+	if posts.stateWaits && b.Carry(posts.own.whole) {
 		posts.stateWaits, posts.stateSentAt = false, m.now
 	}
 	if carrier.live() {

@@ -125,8 +125,8 @@ func (m *Mesh) readOn(packet reading) (r Report, ok bool) {
 	case p.live():
 		m.noticeSource(p, packet.from, packet.size)
 		p.askedDirect = p.askedDirect || !packet.from.posted && p.link.OwesAck()
-		if took, came := p.link.TakeTimed(); came {
-			m.noteAnswer(p, took)
+		if p == m.pacer.answerer && p.link.AnsweredSince(m.pacer.sentAt) {
+			m.noteAnswer()
 		}
 		m.peers.touch(p)
 	}

@@ -114,6 +114,8 @@ const (
 	fullLoad    = 700
 	jammedQueue = 100 * time.Millisecond
 	jammedLoad  = 300
+	// samplePace is how often the member that would carry measures the queue at such a load.
+	samplePace = 60 * time.Millisecond
 	// leastBundlers is how many others must take bundles for those to save frames.
 	leastBundlers = 5
 	// Each member waits startStep longer to start carrying than the one before it in
@@ -135,6 +137,9 @@ const (
 	relapseTime  = time.Minute
 	// ceaseTime is how long it then goes on saying so.
 	ceaseTime = 350 * time.Millisecond
+	// While the air is full, each thriftShare members slow the search for a silent one by its usual pace.
+	thriftShare = 3
+	mostThrift  = 10
 	// loadPeriod is the time over which the room's states are counted.
 	loadPeriod = 500 * time.Millisecond
 )

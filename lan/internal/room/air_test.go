@@ -135,9 +135,10 @@ func TestTheCarriersDeathCostsUnderHalfASecondOfStates(t *testing.T) {
 		w, _ := onAir(t, 1, 16)
 		for range 2 {
 			end(w.carrier())
-			if _, worst := w.ages(7 * time.Second); worst > 500*time.Millisecond {
+			if _, worst := w.ages(time.Second); worst > 500*time.Millisecond {
 				w.fail("after a %s a state was %v old", name, worst)
 			}
+			w.expectAge(6*time.Second, 100*time.Millisecond) // while everyone looks for it
 			w.startWalking()
 			w.run(2 * time.Second)
 		}
