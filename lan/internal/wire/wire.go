@@ -13,7 +13,7 @@ import (
 const (
 	// MaxDatagram is the largest UDP payload that a member sends or accepts.
 	MaxDatagram = 1200
-	// MaxOwnDatagram leaves room to wrap a datagram for a detour, or to seal it.
+	// MaxOwnDatagram leaves room to wrap a datagram for a detour.
 	MaxOwnDatagram = MaxDatagram - 32
 	// MaxSegment is the most stream data in one frame. A full ACK fits beside it.
 	MaxSegment = 1140
