@@ -31,13 +31,14 @@ func TestAMemberWithANewAddressLosesAndRepeatsNothing(t *testing.T) {
 			h.wantTalk(talkers[1], talkers[2])
 			h.onHosts("ip -4 addr flush dev eth0", c.moving...)
 			h.onHosts("ip addr add "+c.prefix+"#/24 dev eth0", c.moving...)
-			h.timed("resuming", func() { h.wantTalk(talkers[1], talkers[2]) })
-			for _, host := range c.moving {
-				want := fmt.Sprintf("%s%d:%d", c.prefix, host, protocol.FirstPort)
-				if got := talkers[3-host].report().Links[talkers[host].id].Addr.String(); got != want {
-					h.Errorf("the link's address is %s, want %s", got, want)
+			h.timed("resuming", func() {
+				// Reports can lag, so talk alone may be from before the move.
+				for _, host := range c.moving {
+					other, want := talkers[3-host], fmt.Sprintf("%s%d:%d", c.prefix, host, protocol.FirstPort)
+					other.Await("a link to "+want, func() bool { return other.report().Links[talkers[host].id].Addr.String() == want })
 				}
-			}
+				h.wantTalk(talkers[1], talkers[2])
+			})
 		})
 	}
 }
