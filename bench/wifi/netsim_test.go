@@ -22,7 +22,7 @@ func TestNetsimsChannelCostsWhatNS3s80211gDoes(t *testing.T) {
 	for _, c := range []struct {
 		what       string
 		model, ns3 time.Duration
-		percent    time.Duration
+		percent    float64
 	}{
 		{"a small frame", cost(state, 1), measured.SmallFrame, 2},
 		{"a full frame", cost(fullDatagram, 1), measured.FullFrame, 2},
@@ -30,8 +30,8 @@ func TestNetsimsChannelCostsWhatNS3s80211gDoes(t *testing.T) {
 		{"a round through a station", (members - 1) * (cost(state, 2) + cost((members-1)*state, 2)), measured.Round, 12},
 	} {
 		t.Logf("%s takes %v in the model and %v in ns-3", c.what, c.model, c.ns3)
-		if (c.model-c.ns3).Abs()*100 > c.ns3*c.percent {
-			t.Errorf("%s is more than %d %% off", c.what, c.percent)
+		if (c.model-c.ns3).Abs().Seconds()*100 > c.ns3.Seconds()*c.percent {
+			t.Errorf("%s is more than %v %% off", c.what, c.percent)
 		}
 	}
 }
