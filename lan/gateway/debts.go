@@ -32,6 +32,7 @@ func (d *debt) pay(now time.Time) { d.count, d.since = max(d.count-1, 0), now }
 type debts struct {
 	snapshots, clicks debt // owed by the game
 	host              debt // owed to the game; any answer settles it
+	wantsSnapshot     bool // among what the host owes
 	reported          bool // that the host is silent
 }
 
@@ -53,7 +54,7 @@ func (d *debts) received(kind messageType, hosting bool, now time.Time) {
 	case hosting && kind == typeClick:
 		d.clicks.add(now)
 	case kind == typeSnapshot || kind == typeWorldEvent:
-		d.host, d.reported = debt{}, false
+		d.forgiveHost()
 	}
 }
 
@@ -66,8 +67,11 @@ func (d *debts) sent(m message, hosting bool, now time.Time) {
 		d.clicks.pay(now)
 	case m.asksHost() && !hosting && m.target() == toHost:
 		d.host.add(now)
+		d.wantsSnapshot = d.wantsSnapshot || m.kind() == typeSnapshotRequest
 	}
 }
+
+func (d *debts) forgiveHost() { d.host, d.wantsSnapshot, d.reported = debt{}, false, false }
 
 // next is the remedy that falls due first, and when. A game that is known to
 // hang gets no second period of grace.

@@ -66,6 +66,9 @@ func (g *game) takeRemedy() (remedy, time.Time) {
 		g.view.debts, g.hung = debts{}, true
 	case remedy == askForSnapshot:
 		g.view.probe()
+	case remedy == reportHost && !g.view.debts.wantsSnapshot && g.seat.Uses(g.view.host, noticeChannel):
+		g.view.debts.forgiveHost() // it ignored a click, and its own gateway has found it awake
+		return noRemedy, time.Time{}
 	case remedy == reportHost:
 		g.view.debts.reported = true
 	}

@@ -114,11 +114,13 @@ func TestHostThatAnswersStays(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inHome(t, func(_ *testing.T, h *home) {
-				host, other := h.gateway(0).game(), h.gateway(1).game()
+				host, s := h.gateway(0).game(), h.gateway(1)
+				other := s.game()
 				play(host, other)
 				time.Sleep(time.Minute)
 				host.expect()
 				other.expect()
+				s.expectReports(gateway.HostSilent)
 			})
 		})
 	}
