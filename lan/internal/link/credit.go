@@ -86,6 +86,12 @@ func (l *Link) grant() {
 	}
 }
 
+// needsCredit reports whether an entry waits for the application to read it.
+func needsCredit(t wire.FrameType, entry []byte) bool {
+	kind := wire.ControlKind(entry[0])
+	return t == wire.FrameMessage || kind == wire.ControlMail || kind == wire.ControlJoin
+}
+
 // charge counts a segment that has come, against what its sender was allowed.
 func (l *Link) charge(seg wire.Segment) error {
 	if seg.Lane == wire.MembershipLane || !l.cfg.hasLanes() {

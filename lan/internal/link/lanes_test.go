@@ -93,3 +93,19 @@ func TestASenderThatIgnoresItsCreditIsAViolation(t *testing.T) {
 		t.Errorf("%d MiB were taken, and the first error is at %d", len(p.b.entries), first)
 	}
 }
+
+func TestTheMembershipLaneIsNoWayAroundCredit(t *testing.T) {
+	for name, e := range map[string]Entry{
+		"a message": message([]byte{1}),
+		"mail":      {Type: wire.FrameControl, Bytes: []byte{byte(wire.ControlMail)}},
+		"a JOIN":    {Type: wire.FrameControl, Bytes: []byte{byte(wire.ControlJoin)}},
+	} {
+		p := newPair(t, wired, 1, withLanes)
+		e.Lane = wire.MembershipLane
+		p.a.Queue(e)
+		packet, _ := p.a.Poll(0, nil)
+		if err := p.b.take(packet); !errors.Is(err, ErrViolation) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}

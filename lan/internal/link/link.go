@@ -163,6 +163,9 @@ func (l *Link) PathChanged() {
 	l.pingOwed = true
 }
 
+// QueueDrained forgets the part of the round trip that was spent waiting.
+func (l *Link) QueueDrained() { l.trip.smoothed, l.trip.spread = l.trip.base, l.trip.base/2 }
+
 // Release drops the buffers of a link that has ended. Close still works.
 func (l *Link) Release() {
 	l.out, l.in, l.sent.awaited, l.unread = sendStream{}, receiveStream{}, nil, wire.Frames{}

@@ -67,6 +67,8 @@ func (l *Link) nextEntry(maxEntry int) (d Delivery, ok bool, err error) {
 		case err != nil:
 			return Delivery{}, false, err
 		case entry == nil:
+		case seg.Lane == wire.MembershipLane && needsCredit(seg.Type, entry):
+			return Delivery{}, false, ErrViolation
 		case seg.Type == wire.FrameControl && wire.ControlKind(entry[0]) == wire.ControlCredit:
 			if err := l.onCredit(entry); err != nil {
 				return Delivery{}, false, err

@@ -42,8 +42,6 @@ func (s *receiveStream) join(seg wire.Segment, maxEntry int) (entry []byte, err 
 	switch {
 	case len(*partial)+len(seg.Data) > maxEntry:
 		return nil, ErrViolation
-	case seg.Lane == wire.MembershipLane && seg.Type == wire.FrameMessage:
-		return nil, ErrViolation // it would need no credit
 	case seg.Type == wire.FramePart:
 		*partial = append(*partial, seg.Data...)
 		return nil, nil

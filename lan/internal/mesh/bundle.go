@@ -42,13 +42,13 @@ func (m *Mesh) onCarry(p *Peer, s wire.Carried) (r Report, ok bool) {
 	if m.now >= kept.until || s.Stamp.Complete(last).Sequence.After(last.Sequence) {
 		m.keep(kept, s)
 	}
-	m.correctIfStraight(p)
+	m.correctIfMistaken(p)
 	return m.carriedState(p, s), true
 }
 
-// correctIfStraight tells a member that has missed the end of bundles, by a pace of 0.
-func (m *Mesh) correctIfStraight(p *Peer) {
-	if m.carriage.role == straight && m.now >= p.cargo.servedAt+bundleHeartbeat {
+// correctIfMistaken tells a member that has missed that this one no longer carries, by a pace of 0.
+func (m *Mesh) correctIfMistaken(p *Peer) {
+	if !m.carriage.carries() && m.now >= p.cargo.servedAt+bundleHeartbeat {
 		m.sendBundle(p, false, &slice{})
 	}
 }
@@ -75,7 +75,7 @@ func (m *Mesh) onRefresh(p *Peer) {
 
 // onPost keeps a packet for the next bundle to its target.
 func (m *Mesh) onPost(from *Peer, target protocol.MemberID, packet []byte) {
-	m.correctIfStraight(from)
+	m.correctIfMistaken(from)
 	to := m.peers.byID[target]
 	if !m.carriage.carries() || to == nil || to == from || !to.takesBundles() || len(packet) > wire.PacketHeaderSize+maxPosted {
 		return

@@ -39,7 +39,7 @@ type carriage struct {
 	ceasedAt  time.Duration // when it last stopped for that reason; 0 before
 
 	reviewAt time.Duration
-	sampleAt time.Duration // when it next measures the queue, if it would be the first to carry
+	sampleAt time.Duration // when it next measures the queue, if it is its turn to carry
 	bundlers int           // the peers that take bundles, as of the last review
 	load     loadMeter
 }
@@ -139,6 +139,14 @@ func (m *Mesh) takeRole(r role, carrier *Peer) {
 	}
 }
 
+// goStraight ends being carried. The carrier still passes on what has been waiting for it.
+func (m *Mesh) goStraight() {
+	for m.postsDueAt() != Never {
+		m.sendPosts()
+	}
+	m.takeRole(straight, nil)
+}
+
 // reviewCarriage changes the role if it is time to. Traffic is what calls it, so a quiet room needs no timer.
 func (m *Mesh) reviewCarriage() {
 	c := &m.carriage
@@ -166,9 +174,6 @@ func (m *Mesh) reviewRole() {
 	switch c := &m.carriage; {
 	case m.stage == Leaving:
 		// A carrier goes on until its links end, which is what makes its successor take over.
-		if c.role == carried {
-			m.takeRole(straight, nil)
-		}
 	case c.role == straight:
 		m.watchAir()
 	case c.role == carried:
@@ -183,18 +188,20 @@ func (m *Mesh) reviewRole() {
 // watchAir starts to carry when the air has been full for a while, and nobody before this member has.
 func (m *Mesh) watchAir() {
 	c, queue := &m.carriage, m.strain.Air.Queue()
-	if firstInLine := c.straightLoad() >= fullLoad && m.waitForTurn(startStep) == 0; firstInLine && m.now >= c.sampleAt {
-		m.Ping(m.nextToProbe()) // keep-alives alone would take a second to show a queue
+	loaded := c.bundlers > 0 && c.straightLoad() >= fullLoad // the load outlasts the links that made it
+	turn := m.waitForTurn(startStep)
+	if itsTurn := turn == 0 || m.now-turn >= c.fullSince; loaded && itsTurn && m.now >= c.sampleAt {
+		m.Ping(m.nextToProbe()) // keep-alives alone would take a second to show a queue, or that it has gone
 		c.sampleAt = m.now + samplePace
 	}
-	crowded := queue > fullQueue && c.straightLoad() >= fullLoad
+	crowded := queue > fullQueue && loaded
 	jammed := queue > jammedQueue && c.straightLoad() >= jammedLoad
 	if !crowded && !jammed {
 		c.fullSince = Never
 		return
 	}
 	c.fullSince = min(c.fullSince, m.now)
-	if c.bundlers < leastBundlers || m.now < c.fullSince+fullTime+m.waitForTurn(startStep) {
+	if c.bundlers < leastBundlers || m.now < c.fullSince+fullTime+turn {
 		return
 	}
 	if relapse := c.ceasedAt > 0 && m.now < c.ceasedAt+relapseTime; relapse {
@@ -226,7 +233,10 @@ func (m *Mesh) hearBundle(from *Peer, pace time.Duration) {
 	switch {
 	case pace == 0:
 		if from == c.carrier {
-			m.takeRole(straight, nil)
+			m.goStraight()
+			for _, p := range m.peers.live {
+				p.link.QueueDrained() // it was last measured in the jam that bundles ended
+			}
 		}
 		return
 	case m.stage == Leaving:

@@ -109,8 +109,12 @@ func (m *Mesh) Stage() Stage { return m.stage }
 // SetStage tells the mesh how far its owner is.
 func (m *Mesh) SetStage(stage Stage) {
 	m.stage = stage
-	if stage == Leaving {
-		m.dials, m.seeds = dialTable{}, nil
+	if stage != Leaving {
+		return
+	}
+	m.dials, m.seeds = dialTable{}, nil
+	if m.carriage.role == carried {
+		m.goStraight() // the carrier takes no posts after our LEAVE
 	}
 }
 

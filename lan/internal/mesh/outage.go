@@ -6,8 +6,12 @@ import "time"
 // Frames are then not lost but kept, and whatever is sent meanwhile must cross the air
 // before anything fresh can. So the links send nothing until something is heard, but for a
 // probe on one of them now and then. In a busy room a few milliseconds of silence give it away.
+//
+// The cause may also be that most of the room has gone. So the probes start with the member
+// that was heard last, and in a long silence they soon reach every link.
 type outage struct {
-	heardAt time.Duration
+	heardAt   time.Duration
+	heardFrom *Peer // the sender of the last packet, whose link may have ended
 	// The longest silences that were no outage, in the period that ends at periodEnd and in the one before.
 	longestGap, longestBefore time.Duration
 	periodEnd                 time.Duration
@@ -57,18 +61,40 @@ func (m *Mesh) release() {
 func (m *Mesh) holdBack() {
 	o := &m.outage
 	if !o.holding {
-		o.holding, o.probedAt, o.probeAt = true, Never, m.now
-	}
-	if m.carriage.role == carried {
-		return // its carrier probes for all, and its successors if it has failed
+		o.holding, o.probedAt, o.probeAt = true, Never, m.now+m.probePace()
+		if p := m.lastHeard(); p != nil {
+			m.probeLink(p)
+		} else if m.carriage.role != carried {
+			m.probeLink(m.nextToProbe())
+		}
 	}
 	if m.now >= o.probeAt {
 		m.probeLink(m.nextToProbe())
-		if o.probeAt = m.now + outageProbePace; !m.carriage.carries() {
-			o.probeAt = m.now + outageProbePace*time.Duration(len(m.peers.live))
-		}
+		o.probeAt = m.now + m.probePace()
 	}
 	m.tickBy(o.probeAt)
+}
+
+// probePace is the wait for the next probe in a silence.
+func (m *Mesh) probePace() time.Duration {
+	links := time.Duration(len(m.peers.live))
+	untilRollCall := max(m.outage.heardAt+rollCallAfter-m.now, rollCallTime/links)
+	switch {
+	case m.carriage.carries():
+		return outageProbePace
+	case m.carriage.role == carried:
+		return untilRollCall // its carrier probes for all, and its successors if it has failed
+	default:
+		return min(outageProbePace*links, untilRollCall)
+	}
+}
+
+// lastHeard is the peer that is most likely still there, or nil if that is the carrier.
+func (m *Mesh) lastHeard() *Peer {
+	if p := m.outage.heardFrom; p != nil && p.live() && p != m.carriage.carrier {
+		return p
+	}
+	return nil
 }
 
 // probeLink asks p for an ack, straight and at once.

@@ -84,8 +84,7 @@ func (m *Mesh) CarrierTo(p *Peer) protocol.MemberID {
 // OfferState replaces the state to send to p. Its body must stay as it is until the next offer.
 func (m *Mesh) OfferState(p *Peer, s wire.State) {
 	if !m.carriedTo(p) {
-		p.link.OfferState(s)
-		m.peers.touch(p)
+		m.OfferStateStraight(p, s)
 		return
 	}
 	p.link.WithdrawState()
@@ -93,6 +92,12 @@ func (m *Mesh) OfferState(p *Peer, s wire.State) {
 		m.keep(own, wire.Carried{Stamp: s.Stamp, Size: len(s.Body), Steady: m.posts.steadiness.add(own.whole, s), Data: s.Body})
 		m.posts.stateWaits, m.posts.stateAt = true, m.stateDueAt()
 	}
+}
+
+// OfferStateStraight is OfferState on p's own link, whoever carries.
+func (m *Mesh) OfferStateStraight(p *Peer, s wire.State) {
+	p.link.OfferState(s)
+	m.peers.touch(p)
 }
 
 // Refresh asks the carrier for whole states, since one could not be completed.

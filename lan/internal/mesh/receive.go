@@ -86,6 +86,9 @@ func (m *Mesh) onPacket(from path, datagram []byte) (used bool) {
 	case !p.link.Accept(m.now, header.Number, frames, len(datagram)):
 		return false
 	}
+	if outermost := len(m.reading) == 0; outermost {
+		m.outage.heardFrom = p
+	}
 	m.reading = append(m.reading, reading{peer: p, from: from, size: len(datagram)})
 	return true
 }

@@ -52,9 +52,16 @@ func (m *Mesh) witnessedFailure() bool {
 	case d.witness != nil && d.witness.link.AnsweredSince(d.askedAt):
 		d.witnessedAt = m.now
 	case d.witness == nil || m.now >= d.askedAt+max(retry, 2*m.strain.Air.Trip()):
-		d.witness, d.askedAt = m.nextToProbe(), m.now
+		d.witness, d.askedAt = m.nextWitness(), m.now
 		m.probeLink(m.carriage.carrier)
 		m.probeLink(d.witness)
 	}
 	return false
+}
+
+func (m *Mesh) nextWitness() *Peer {
+	if p := m.lastHeard(); p != nil && p != m.carriage.doubt.witness {
+		return p
+	}
+	return m.nextToProbe()
 }

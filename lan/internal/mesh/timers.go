@@ -100,6 +100,9 @@ const (
 	outageLinks   = 4
 	// The whole room sends one probe in outageProbePace, after each member's first.
 	outageProbePace = 20 * time.Millisecond
+	// After a silence of rollCallAfter, each member probes all its links in each rollCallTime.
+	rollCallAfter = 600 * time.Millisecond
+	rollCallTime  = time.Second
 	// realOutage without an answer to a probe shows that it was not just a lull.
 	realOutage = 30 * time.Millisecond
 )

@@ -138,7 +138,10 @@ func TestTheCarriersDeathCostsUnderHalfASecondOfStates(t *testing.T) {
 			if _, worst := w.ages(time.Second); worst > 500*time.Millisecond {
 				w.fail("after a %s a state was %v old", name, worst)
 			}
-			w.expectAge(6*time.Second, 100*time.Millisecond) // while everyone looks for it
+			w.expectAge(3500*time.Millisecond, 90*time.Millisecond) // while everyone looks for it
+			if _, worst := w.ages(2500 * time.Millisecond); worst > 300*time.Millisecond {
+				w.fail("a state was %v old as it timed out, which may start an election", worst)
+			}
 			w.startWalking()
 			w.run(2 * time.Second)
 		}
@@ -227,4 +230,105 @@ func TestThirtyTwoThatStartAtOnceGetThroughTheAir(t *testing.T) {
 	w.run(20 * time.Second)
 	w.checkSettled(w.nodes)
 	w.expectAge(time.Second, 200*time.Millisecond) // some of these states are large
+}
+
+func TestTheLastMemberOutlivesABusyRoom(t *testing.T) {
+	w := newWorld(t, 1)
+	for range 7 {
+		for n, pace := w.startWalking(), 0; pace < 9; pace++ { // ten times the game's pace
+			w.after(w.between(0, protocol.StateInterval), n.walk)
+		}
+		w.run(350 * time.Millisecond)
+	}
+	w.run(2 * time.Second)
+	for _, n := range w.nodes[1:] {
+		n.leave()
+	}
+	w.run(2 * time.Second)
+	w.checkSettled(w.nodes[:1])
+}
+
+func TestTwoPlayOnWhenEveryoneElseVanishes(t *testing.T) {
+	for name, c := range map[string]struct {
+		members      int
+		air          bool
+		carrierStays bool
+	}{
+		"straight":            {members: 32},
+		"without the carrier": {members: 24, air: true},
+		"with the carrier":    {members: 24, air: true, carrierStays: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, 1)
+			if c.air {
+				w.air = netsim.NewChannel(netsim.Radio80211g())
+			}
+			for range c.members {
+				w.startWalking()
+				w.run(350 * time.Millisecond)
+			}
+			w.run(2 * time.Second)
+			carrier := w.carrier()
+			others := slices.DeleteFunc(w.running(), func(n *node) bool { return n == carrier })
+			stay := []*node{others[3], others[14]}
+			if c.carrierStays {
+				stay[0] = carrier
+			}
+			for _, n := range w.nodes {
+				if !slices.Contains(stay, n) {
+					n.crash()
+				}
+			}
+			w.run(3 * time.Second)
+			w.expectAge(10*time.Second, 150*time.Millisecond)
+			w.checkSettled(stay)
+		})
+	}
+}
+
+func TestACarriedMembersLeaveIsSeenAtOnce(t *testing.T) {
+	w, nodes := onAir(t, 1, 20)
+	carrier := w.carrier()
+	for _, n := range slices.DeleteFunc(nodes, func(n *node) bool { return n == carrier })[:4] {
+		n.leave()
+		w.run(60 * time.Millisecond)
+		for _, other := range w.running() {
+			if other.room.contacts.member(n.id) != nil {
+				w.fail("%d has not seen %d leave", other.id, n.id)
+			}
+		}
+		w.run(time.Second)
+	}
+}
+
+func TestTheFirstStatesOfACarriedMemberDoNotWaitBehindItsMessage(t *testing.T) {
+	w, nodes := onAir(t, 1, 16)
+	late := w.start(func(c *Config) { c.MaxMembers = protocol.MaxMembers })
+	w.run(2 * time.Second)
+	late.setPlayer(protocol.Pepper)
+	w.run(time.Second)
+	to := nodes[(slices.Index(nodes, w.carrier())+1)%16]
+	late.must(late.send(to.id, mebibyte))
+	late.walk()
+	w.run(300 * time.Millisecond)
+	if age := w.now - to.view(late.id).stateSentAt; age > 200*time.Millisecond {
+		w.fail("its state is %v old", age)
+	}
+}
+
+func TestTheJamOfLongAgoDoesNotBringBundlesBack(t *testing.T) {
+	for _, seed := range []uint64{1, 6, 12} {
+		w, nodes := onAir(t, seed, 16)
+		w.run(10 * time.Second)
+		carrier := w.carrier()
+		for _, n := range slices.DeleteFunc(nodes, func(n *node) bool { return n == carrier })[:8] {
+			n.leave()
+		}
+		w.run(5 * time.Second)
+		for range 10 {
+			if w.run(500 * time.Millisecond); w.carrier() != nil {
+				w.fail("eight members have a carrier")
+			}
+		}
+	}
 }

@@ -28,8 +28,9 @@ type contact struct {
 	staleStates uint64
 
 	// What it has been sent.
-	stateStreamed bool // our first state, which goes in the stream
-	leaveSent     bool
+	stateStreamed   bool // our first state, which goes in the stream
+	firstStateWaits bool // that may still be behind messages there
+	leaveSent       bool
 }
 
 func (c *contact) isStale(s wire.Stamp) bool {

@@ -67,15 +67,19 @@ func (r *Room) SendState(now time.Duration, state protocol.State, extra []byte) 
 
 func (r *Room) offerState(c *contact) {
 	state := wire.State{Stamp: r.own.stamp, Body: r.own.body}
-	if c.stateStreamed {
+	wouldWait := c.peer.Link().LaneBacklog(wire.MainLane) > wire.MaxSegment
+	c.firstStateWaits = wouldWait && (c.firstStateWaits || !c.stateStreamed)
+	switch {
+	case c.firstStateWaits:
+		// A member ignores carried states until it has had a first. Whichever copy comes second is refused as stale.
+		r.mesh.OfferStateStraight(c.peer, state)
+	case c.stateStreamed:
 		r.mesh.OfferState(c.peer, state)
-		return
 	}
-	if wouldWait := c.peer.Link().LaneBacklog(wire.MainLane) > wire.MaxSegment; wouldWait {
-		r.mesh.OfferState(c.peer, state) // whichever copy comes second is refused as stale
+	if !c.stateStreamed {
+		c.stateStreamed = true
+		tell(r.mesh, c, wire.Control{Kind: wire.ControlState, State: state})
 	}
-	c.stateStreamed = true
-	tell(r.mesh, c, wire.Control{Kind: wire.ControlState, State: state})
 }
 
 // introduceSelf gives a member that has just arrived our JOIN, and our last
