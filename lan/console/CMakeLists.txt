@@ -11,7 +11,9 @@ add_library(isle_lan STATIC
   src/game_send.c
   src/isle_lan.c
   src/link.c
+  src/link_air.c
   src/link_credit.c
+  src/link_flight.c
   src/link_lanes.c
   src/link_packets.c
   src/link_patience.c
@@ -24,6 +26,8 @@ add_library(isle_lan STATIC
   src/link_write.c
   src/mesh.c
   src/mesh_address.c
+  src/mesh_bundle.c
+  src/mesh_carrier.c
   src/mesh_detour.c
   src/mesh_dial.c
   src/mesh_dialpace.c
@@ -31,14 +35,20 @@ add_library(isle_lan STATIC
   src/mesh_end.c
   src/mesh_flush.c
   src/mesh_handshake.c
+  src/mesh_kept.c
+  src/mesh_outage.c
+  src/mesh_pace.c
   src/mesh_path.c
   src/mesh_peer.c
+  src/mesh_post.c
   src/mesh_probe.c
   src/mesh_probebudget.c
   src/mesh_receive.c
   src/mesh_refusal.c
   src/mesh_report.c
   src/mesh_seed.c
+  src/mesh_strain.c
+  src/mesh_takeover.c
   src/mesh_transmit.c
   src/pool.c
   src/protocol.c
@@ -66,6 +76,8 @@ add_library(isle_lan STATIC
   src/sockets.c
   src/wire.c
   src/wire_bodies.c
+  src/wire_bundle.c
+  src/wire_carried.c
   src/wire_control.c
   src/wire_frames.c
   src/wire_packet.c

@@ -25,7 +25,7 @@ func inWorld(t *testing.T, program string) string {
 
 func TestRoomOfConsoles(t *testing.T) {
 	onlyC(t)
-	for _, file := range []string{"scenarios", "load", "cuts"} {
+	for _, file := range []string{"scenarios", "load", "cuts", "air"} {
 		program := inWorld(t, file)
 		names := strings.Fields(run(t, program))
 		if len(names) == 0 {
@@ -52,14 +52,20 @@ func TestLinkKeepsToItsBudget(t *testing.T) {
 
 // datagramCorpus has each golden vector as a step of testdata/fuzz_datagram.c.
 func datagramCorpus(t *testing.T) (corpus [][]byte) {
-	const onLink, raw, control = 0, 3, 6
-	step := func(operation byte, data []byte) {
-		corpus = append(corpus, append(binary.LittleEndian.AppendUint16([]byte{operation}, uint16(len(data))), data...))
+	const onLink, raw, control, role, operations = 0, 3, 6, 7, 8
+	encode := func(operation byte, data []byte) []byte {
+		return append(binary.LittleEndian.AppendUint16([]byte{operation}, uint16(len(data))), data...)
 	}
+	step := func(operation byte, data []byte) { corpus = append(corpus, encode(operation, data)) }
 	vectors := readWireVectors(t)
-	for _, v := range slices.Concat(vectors.Datagrams, vectors.LaneDatagrams) {
+	for _, v := range slices.Concat(vectors.Datagrams, vectors.LaneDatagrams, vectors.BundleDatagrams) {
 		step(raw, unhex(t, v.Hex))
 		step(onLink, unhex(t, v.Hex)[6:])
+	}
+	for _, v := range vectors.BundleDatagrams {
+		for choice := range byte(3) {
+			corpus = append(corpus, slices.Concat(encode(role+choice*operations, nil), encode(onLink, unhex(t, v.Hex)[6:])))
+		}
 	}
 	for _, v := range slices.Concat(vectors.Controls, vectors.LaneControls) {
 		step(control, unhex(t, v.Hex))

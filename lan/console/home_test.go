@@ -35,6 +35,7 @@ type home struct {
 	program []string
 	seed    uint64
 	start   time.Time
+	radio   *radio // or nil
 }
 
 func inHome(t *testing.T, imp netsim.Impairment, seed uint64, test func(t *testing.T, h *home)) {
@@ -45,7 +46,7 @@ func inHome(t *testing.T, imp netsim.Impairment, seed uint64, test func(t *testi
 	program := tools.build(t, "simulated", simulated, "-DSIMULATED", "testdata/driver.c")
 	synctest.Test(t, func(t *testing.T) {
 		t.Cleanup(func() { time.Sleep(2 * time.Second) }) // for what is still on its way
-		test(t, &home{t, netsim.NewNetwork(imp, seed), program, seed << 8, time.Now()})
+		test(t, &home{t, netsim.NewNetwork(imp, seed), program, seed << 8, time.Now(), nil})
 	})
 }
 
@@ -72,6 +73,9 @@ func others(m model.Machine) (peers []string) {
 func (h *home) listen(m model.Machine) net.PacketConn {
 	conn, err := h.network.Listen(address(m))
 	must(h.t, err)
+	if h.radio != nil {
+		return station{conn, h.radio}
+	}
 	return conn
 }
 

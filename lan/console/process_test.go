@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	model "github.com/isle-lan/isle-lan/lan/internal/gamemodel"
+	"github.com/isle-lan/isle-lan/protocol"
 )
 
 // process is a C program that answers lines with lines.
@@ -112,6 +113,14 @@ func (d *driver) describeError() string {
 	sentence := d.line()
 	d.line()
 	return sentence
+}
+
+func (d *driver) carrier() (id protocol.MemberID) {
+	d.tell("carrier")
+	_, err := fmt.Sscan(d.line(), &id)
+	must(d.t, err)
+	d.line()
+	return id
 }
 
 func (d *driver) take() (messages []model.Message) {

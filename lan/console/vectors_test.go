@@ -18,6 +18,7 @@ type vector struct {
 type wireVectors struct {
 	Datagrams, ToleratedDatagrams, RefusedDatagrams, Controls, RefusedControls []vector
 	LaneDatagrams, RefusedLaneDatagrams, LaneControls, RefusedLaneControls     []vector
+	BundleDatagrams, RefusedBundleDatagrams                                    []vector
 }
 
 func readVectors[T any](t *testing.T, path string) (vectors T) {
@@ -68,19 +69,14 @@ func TestDatagramsAndControlsMatchTheGoldenVectors(t *testing.T) {
 	all := readWireVectors(t)
 	// The peer has no IPv6, and reads such an address as none.
 	withoutIPv6 := strings.NewReplacer("06fe800000000000000000000000000002034e", "00", "[fe80::2]:19971", "none")
-	// Nor has it nudges, so it drops that flag of a HELLO, which comes before the window and the largest message.
-	withoutNudges := strings.NewReplacer("0e000100001000", "0c000100001000", " nudges", "")
 	onEachMachine(t, func(t *testing.T, c codec) {
-		for _, v := range some(t, all.LaneDatagrams) {
-			c.expect("datagram", v.Hex, withoutNudges.Replace(v.Hex+" "+v.Says))
-		}
-		for _, v := range some(t, all.Datagrams) {
+		for _, v := range slices.Concat(some(t, all.Datagrams), some(t, all.LaneDatagrams), some(t, all.BundleDatagrams)) {
 			c.expect("datagram", v.Hex, v.Hex+" "+v.Says)
 		}
 		for _, v := range some(t, all.ToleratedDatagrams) {
 			c.expect("datagram", v.Hex, "* "+v.Says)
 		}
-		for _, v := range slices.Concat(some(t, all.RefusedDatagrams), some(t, all.RefusedLaneDatagrams)) {
+		for _, v := range slices.Concat(some(t, all.RefusedDatagrams), some(t, all.RefusedLaneDatagrams), some(t, all.RefusedBundleDatagrams)) {
 			c.expect("datagram", v.Hex, "refused*")
 		}
 		for _, v := range slices.Concat(some(t, all.Controls), some(t, all.LaneControls)) {

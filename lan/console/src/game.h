@@ -69,6 +69,8 @@ void isl_game_copy_name(char *out, isl_bytes name);
 
 /* game_send.c */
 isle_lan_result isl_game_send(isl_game *game, isl_room *room, isl_bytes message);
+/* The one other member that a message which passes is for, or 0 if it is for everyone or for this one. */
+isl_id isl_game_sole_recipient(const isl_game *game, isl_bytes message);
 
 /* game_receive.c */
 void isl_game_init(isl_game *game);

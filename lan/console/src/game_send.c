@@ -5,6 +5,18 @@
 #define TO_EVERYONE 0xFFFFFFFEU
 #define TO_HOST 0xFFFFFFFFU
 
+static isl_id target_of(isl_bytes message)
+{
+	isl_reader field = isl_read(isl_span(message.data + ISL_GAME_TARGET_AT, 4));
+	return isl_get32(&field);
+}
+
+isl_id isl_game_sole_recipient(const isl_game *game, isl_bytes message)
+{
+	isl_id target = target_of(message) == TO_HOST ? game->host : target_of(message);
+	return isl_valid_id(target) && target != game->self ? target : 0;
+}
+
 static void send_state(isl_room *room, isl_bytes body)
 {
 	isl_player player = {.actor = body.data[0]};
@@ -39,9 +51,7 @@ isle_lan_result isl_game_send(isl_game *game, isl_room *room, isl_bytes message)
 	if (message.size > ISL_MAX_MESSAGE)
 		return ISLE_LAN_TOO_LARGE;
 
-	isl_reader target_field = isl_read(isl_span(message.data + ISL_GAME_TARGET_AT, 4));
-	isl_id target = isl_get32(&target_field);
-
+	isl_id target = target_of(message);
 	bool alone = game->status == ISLE_LAN_ALONE;
 	bool own_mail = target == TO_HOST && (alone || game->host == game->self);
 	bool echoed = target == TO_EVERYONE || target == game->self || (own_mail && (alone || isl_room_hosts_term(room, game->term)));

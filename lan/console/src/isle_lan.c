@@ -15,7 +15,7 @@ struct isle_lan {
 	void *allocation;
 	unsigned capacity;
 	isl_ms clock_offset, now, polled_at;
-	bool polling;
+	bool polling, wired;
 
 	isl_room_name name;
 	bool wanted;  /* the caller has asked to be in the room */
@@ -111,6 +111,8 @@ isle_lan_result isle_lan_add_peer(isle_lan *lan, const char *address)
 	return ISLE_LAN_OK;
 }
 
+void isle_lan_set_wired(isle_lan *lan, int wired) { lan->wired = wired != 0; }
+
 /* Notices that the stay has ended. A game that has played goes on alone; one that has not is refused. */
 static void check_stay(isle_lan *lan)
 {
@@ -135,15 +137,20 @@ static void end_stay(isle_lan *lan)
 	lan->error = ISLE_LAN_OK;
 }
 
+static void join_anew(isle_lan *lan)
+{
+	end_stay(lan);
+	lan->wanted = true;
+	lan->next_join = lan->now;
+}
+
 isle_lan_result isle_lan_join(isle_lan *lan, const char *room)
 {
 	isl_room_name name;
 	if (isl_parse_room_name(isl_text(room ? room : "isle"), &name) != ISL_VALID)
 		return ISLE_LAN_BAD_ROOM_NAME;
-	end_stay(lan);
 	lan->name = name;
-	lan->wanted = true;
-	lan->next_join = lan->now;
+	join_anew(lan);
 	return ISLE_LAN_OK;
 }
 
@@ -168,7 +175,7 @@ void isle_lan_close(isle_lan *lan)
 
 static void begin_stay(isle_lan *lan)
 {
-	isl_room_start(&lan->room, lan->now, &lan->name, lan->capacity, lan + 1, (isl_room_io){send_room, on_event, isl_os_random, lan});
+	isl_room_start(&lan->room, lan->now, &lan->name, lan->capacity, lan + 1, (isl_room_io){send_room, on_event, isl_os_random, lan, lan->wired});
 	for (size_t i = 0; i < lan->seed_count; i++)
 		isl_room_add_seed(&lan->room, lan->seeds[i]);
 	lan->staying = true;
@@ -240,6 +247,22 @@ isle_lan_result isle_lan_send(isle_lan *lan, const uint8_t *message, size_t size
 		isl_room_flush(&lan->room);
 	return result;
 }
+
+void isle_lan_give_up(isle_lan *lan, const uint8_t *message, size_t size)
+{
+	if (lan->game.status != ISLE_LAN_SEATED || !isl_game_passes(isl_span(message, size)))
+		return;
+	isl_id recipient = isl_game_sole_recipient(&lan->game, isl_span(message, size));
+	if (recipient) {
+		isl_room_break_link(&lan->room, recipient);
+		return;
+	}
+	bool has_way = isl_room_break_links_in_the_way(&lan->room, size);
+	if (!has_way || isle_lan_send(lan, message, size) == ISLE_LAN_BUSY)
+		join_anew(lan);
+}
+
+uint32_t isle_lan_get_carrier(const isle_lan *lan) { return isl_mesh_carrier(&lan->room.mesh); }
 
 isle_lan_status isle_lan_get_status(const isle_lan *lan)
 {

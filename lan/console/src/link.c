@@ -39,7 +39,7 @@ void isl_link_hold_ack(isl_link *link, bool held)
 
 void isl_link_path_changed(isl_link *link)
 {
-	link->trip = (isl_round_trip){0, 0};
+	link->trip = (isl_round_trip){0};
 	link->out.tries = 0;
 	isl_link_ping(link);
 }

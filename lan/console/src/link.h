@@ -23,6 +23,48 @@ typedef enum {
 	ISL_LATEST   /* likewise, in place of the entry before it if that has not begun and has the same first byte */
 } isl_order;
 
+enum {
+	ISL_AIR_SAMPLES = 7,    /* round trips that tell how long answers wait */
+	ISL_POLL_WAIT = 17,     /* milliseconds that a member which is polled once a frame may take to answer */
+	ISL_SILENT_AFTER = 100, /* and after which a link with an overdue ack counts as silent */
+	ISL_SILENT_SHARE = 8    /* silent links that may each try at the full rate */
+};
+
+/* Of the last few values, less those that were much older than the newest. */
+typedef struct {
+	isl_ms until[ISL_AIR_SAMPLES];
+	uint16_t values[ISL_AIR_SAMPLES], middle;
+	uint8_t next;
+} isl_median;
+
+/* What all of a member's links together have learnt about the network. They share one radio, so an answer that is late on one
+ * is a reason to wait on all. */
+typedef struct {
+	isl_ms patience; /* added to every wait after which a packet counts as lost */
+	isl_ms faded_at;
+	isl_median trips, queues; /* of round trips, and of what they took beyond their link's least */
+	isl_ms least;             /* round trip of any link, or 0 */
+	/* Nothing got through until then. What was sent before is more likely waiting than lost, and is not measured. */
+	isl_ms outage_end;
+} isl_air;
+
+/* Shared by all of a member's links. Their owner keeps it up to date, but for what they measure. */
+typedef struct {
+	isl_ms own_wait; /* since the last poll: what is read now may have waited that long in the socket */
+	int64_t silent;  /* the links whose acks are overdue */
+	int64_t thrift;  /* if above 1, it slows the tries on a link that does not answer by that factor */
+	isl_air air;
+} isl_strain;
+
+/* The typical round trip just now, on whichever link and without our own wait, or 0 before the first. */
+static inline isl_ms isl_air_trip(const isl_air *air) { return air->trips.middle; }
+/* How long an answer typically waits on its way. */
+static inline isl_ms isl_air_queue(const isl_air *air) { return air->queues.middle; }
+/* Takes a link's least round trip, which is 0 before its first. */
+static inline void isl_air_note_least(isl_air *air, isl_ms least) { air->least = air->least && least ? isl_min(air->least, least) : isl_max(air->least, least); }
+/* Many silent links share the rate of a few: each waits this many times as long between tries. */
+static inline int64_t isl_strain_sharing(const isl_strain *strain) { return isl_max(strain->silent / ISL_SILENT_SHARE, 1); }
+
 /* What the handshake settled. */
 typedef struct {
 	isl_key local, remote;  /* the keys of what this end receives, and of what it sends */
@@ -31,19 +73,25 @@ typedef struct {
 	isl_pool *outgoing, *incoming;
 	bool remote_lanes;  /* the other end takes entries that interleave */
 	bool remote_grants; /* it sends CREDIT, which we must obey */
+	bool remote_polled; /* it has no nudges, and so is taken to answer only once a frame */
+	isl_strain *strain;
 } isl_link_config;
 
-/* In eighths of a millisecond. Both are 0 before the first ack. */
+/* All are 0 before the first ack. */
 typedef struct {
-	isl_ms smoothed8, spread8;
+	isl_ms smoothed8, spread8; /* in eighths of a millisecond */
+	isl_ms period_end;
+	uint16_t base, period_least; /* the least of this period and the one before, and of this one alone */
 } isl_round_trip;
 
 /* What a packet carried. */
 typedef struct {
 	uint32_t segments; /* bit i is segment first_segment + i */
 	uint16_t first_segment, number, sent_at;
-	bool awaited; /* it asked for an ack, which has not come */
-	bool has_state;
+	bool awaited : 1; /* it asked for an ack, which has not come */
+	bool has_state : 1;
+	bool held : 1;          /* the link had a hold */
+	bool behind_others : 1; /* it came from isl_link_finish, and followed packets to other members */
 } isl_sent_packet;
 
 /* Numbers outgoing packets and matches acks to them. A packet is never sent twice, so every ack gives a true round trip. */
@@ -61,8 +109,8 @@ typedef struct {
 } isl_received_packets;
 
 typedef struct {
-	uint32_t packet; /* of its last sending */
-	uint16_t sent_at;
+	uint32_t packet;  /* of its last sending */
+	uint16_t sent_at; /* when that was, and the link's hold after that */
 	isl_chain entry; /* held by the entry's last segment */
 	uint16_t offset, size;
 	uint8_t type;
@@ -104,7 +152,7 @@ typedef struct {
 	uint32_t base, next; /* the segments from base to before next are in flight */
 	uint32_t window;
 	isl_ms moved_at;  /* when base last advanced, or nothing was in flight */
-	isl_ms resent_at; /* when a segment was last resent for lack of any ack */
+	isl_ms resent_at; /* when a segment was last resent for lack of any ack, and the link's hold after that */
 	unsigned tries;   /* such resends since the stream moved */
 } isl_send_stream;
 
@@ -155,7 +203,8 @@ typedef struct {
 	isl_packet_reading reading;
 
 	isl_ms heard_at;    /* when a packet last came; 0 before the first */
-	isl_ms sent_at;     /* when isl_link_poll last gave one */
+	isl_ms sent_at;     /* when isl_link_poll or isl_link_finish last gave one */
+	isl_ms hold;        /* see isl_link_set_hold */
 	isl_ms lossy_until; /* a packet was lost lately, in either direction */
 	bool ack_owed, ping_owed;
 	bool ack_held; /* see isl_link_hold_ack */
@@ -200,6 +249,9 @@ isl_ms isl_link_expires_at(const isl_link *link);
 
 /* The budget must leave room for the largest segment, alone. */
 static inline void isl_link_set_budget(isl_link *link, uint16_t budget) { link->config.budget = budget; }
+/* Says how long others may keep the packets that are written and read from now on, and their acks, together.
+ * While that is not 0 nothing is measured. */
+static inline void isl_link_set_hold(isl_link *link, isl_ms hold) { link->hold = hold; }
 /* The blocks of the outgoing pool that it has a hold on. */
 static inline size_t isl_link_backlog(const isl_link *link) { return link->out.lanes.blocks; }
 /* When entries began to wait for the other end's credit, or 0. */
@@ -214,9 +266,15 @@ static inline uint32_t isl_link_next_number(const isl_link *link) { return link-
 /* Whether the packet with this number, or a later one, has been acknowledged. */
 static inline bool isl_link_answered_since(const isl_link *link, uint32_t number) { return !isl_after(number, link->sent.largest_acked); }
 
+/* link_air.c */
+/* Lets patience wear off. */
+void isl_air_fade(isl_air *air, isl_ms now);
+
 /* link_stateout.c */
 /* Replaces the state to send. Its body must stay as it is until the next offer. */
 void isl_link_offer_state(isl_link *link, isl_state state);
+/* Forgets that state, since a newer one goes another way. */
+void isl_link_withdraw_state(isl_link *link);
 
 /* link_read.c */
 /* Takes a packet's checked frames, for isl_link_next. It refuses a packet that was seen before or is far out of sequence. */
@@ -228,6 +286,10 @@ isl_read_result isl_link_next(isl_link *link, isl_writer space, isl_frame *deliv
 /* link_write.c: each buffer holds ISL_MAX_DATAGRAM bytes. */
 /* The next packet that is due, if there is one. */
 isl_packet isl_link_poll(isl_link *link, isl_ms now, uint8_t *buffer);
+/* Makes a packet of frames that the owner has written. It asks for an ack if `asks` is set. */
+isl_packet isl_link_finish(isl_link *link, isl_ms now, isl_builder *frames, bool asks);
+/* A packet that asks for an ack, and has nothing else. */
+isl_packet isl_link_probe(isl_link *link, isl_ms now, uint8_t *buffer);
 /* A packet that tells the other end that the link has ended. */
 isl_packet isl_link_close(isl_link *link, uint8_t *buffer, isl_reason why, bool final);
 /* A packet that carries another link's datagram, if that fits. */

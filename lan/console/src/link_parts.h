@@ -9,16 +9,35 @@
 static inline isl_ms isl_age(isl_ms now, uint16_t then) { return (uint16_t)(now - then); }
 
 /* link_roundtrip.c */
-void isl_add_round_trip(isl_round_trip *trip, isl_ms sample);
-/* The wait for an ack when nothing else hints at loss. */
-isl_ms isl_ack_timeout(const isl_round_trip *trip);
+static inline bool isl_measured(const isl_round_trip *trip) { return trip->smoothed8 != 0; }
+/* A sample that may have waited behind our own packets does not raise the least, or a long transfer would come to take its
+ * queue for the path. */
+void isl_add_round_trip(isl_round_trip *trip, isl_ms now, isl_ms sample, bool own_queue);
+/* The wait for an ack, by this link's round trips alone. */
+isl_ms isl_trip_timeout(const isl_round_trip *trip);
+
+/* link_flight.c */
+/* Whether enough is under way to lengthen the round trip. */
+bool isl_may_queue(const isl_send_stream *s);
+
+/* link_air.c */
+/* Whether packets wait in a queue, or did so a moment ago. Whatever is lost then has overflowed, and sending more would not help. */
+bool isl_crowded(const isl_air *air, isl_ms now);
+/* Takes a gap in either direction's packet numbers. */
+void isl_note_loss(isl_link *link, isl_ms now);
+/* Takes the ack of a packet as a round trip. */
+void isl_measure(isl_link *link, isl_ms now, const isl_sent_packet *record);
 
 /* link_patience.c */
-bool isl_congested(const isl_link *link);
+bool isl_congested(const isl_link *link, isl_ms now);
+/* The wait for an ack when nothing else hints at loss. */
+isl_ms isl_ack_timeout(const isl_link *link);
+/* Puts off the retry of something that was sent before an outage ended. */
+isl_ms isl_after_outage(const isl_link *link, isl_ms sent_at, isl_ms retry_at);
 /* When to ask for an ack if nothing else has by then. */
 isl_ms isl_ping_at(const isl_link *link);
 /* The wait after the given number of unanswered resends. */
-isl_ms isl_resend_after(const isl_link *link, unsigned tries);
+isl_ms isl_resend_after(const isl_link *link, isl_ms now, unsigned tries);
 
 /* link_packets.c */
 void isl_await_ack(isl_sent_packets *sent, isl_ms now, const isl_sent_packet *record);
@@ -63,8 +82,8 @@ void isl_acknowledge_segments(isl_send_stream *s, const isl_sent_packet *record)
 void isl_slide_window(isl_send_stream *s, isl_ms now);
 void isl_mark_resends(isl_send_stream *s, const isl_link *link, isl_ms now);
 void isl_mark_all_resends(isl_send_stream *s);
-/* Adds the segments that are due to the packet with the given number, as far as they fit. */
-void isl_write_segments(isl_send_stream *s, isl_ms now, uint32_t packet, isl_builder *b, isl_sent_packet *record);
+/* Adds the segments that are due to the link's next packet, as far as they fit. */
+void isl_write_segments(isl_send_stream *s, const isl_link *link, isl_ms now, isl_builder *b, isl_sent_packet *record);
 
 /* link_streamin.c */
 typedef enum {

@@ -22,6 +22,13 @@ static void acknowledge(isl_link *link, uint32_t packet)
 		isl_acknowledge_state(&link->state_out, packet);
 }
 
+/* Whether a packet is missing that no earlier ACK covered. */
+static bool shows_new_loss(const isl_link *link, uint32_t largest, uint64_t missing)
+{
+	uint32_t news = largest - link->sent.largest_acked - 1;
+	return (news < ISL_ACK_SPAN ? missing & (((uint64_t)1 << news) - 1) : missing) != 0;
+}
+
 static void on_ack(isl_link *link, isl_ms now, const isl_frame *ack)
 {
 	uint32_t largest = 0;
@@ -30,15 +37,15 @@ static void on_ack(isl_link *link, isl_ms now, const isl_frame *ack)
 	if (!isl_link_answered_since(link, largest)) {
 		const isl_sent_packet *record = isl_find_awaited(&link->sent, largest);
 		if (record)
-			isl_add_round_trip(&link->trip, isl_age(now, record->sent_at));
+			isl_measure(link, now, record);
+		if (shows_new_loss(link, largest, ack->missing))
+			isl_note_loss(link, now);
 		isl_raise_largest_acked(&link->sent, now, largest);
 	}
 	acknowledge(link, largest);
 	for (uint32_t i = 0; i < ISL_ACK_SPAN; i++)
 		if (!(ack->missing >> i & 1))
 			acknowledge(link, largest - 1 - i);
-	if (ack->missing)
-		link->lossy_until = now + LOSS_MEMORY;
 	isl_slide_window(&link->out, now);
 }
 
@@ -82,7 +89,7 @@ static void finish_reading(isl_link *link, isl_ms now)
 	link->ack_owed = link->ack_owed || link->reading.wants_ack;
 	bool skipped = isl_add_received(&link->received, link->reading.number);
 	if (skipped)
-		link->lossy_until = now + LOSS_MEMORY;
+		isl_note_loss(link, now);
 }
 
 /* Joins the segments that are in turn until one ends an entry for the owner. */

@@ -1,19 +1,27 @@
-/* The round trip, estimated as RFC 6298 does. */
+/* The round trip, estimated as RFC 6298 does, and the least recent one, which tells a queue from a long path. */
 #include "link_parts.h"
 
-void isl_add_round_trip(isl_round_trip *trip, isl_ms sample)
+void isl_add_round_trip(isl_round_trip *trip, isl_ms now, isl_ms sample, bool own_queue)
 {
-	isl_ms sample8 = 8 * isl_max(isl_min(sample, LONGEST_SAMPLE), 1);
-	if (!trip->smoothed8)
-		*trip = (isl_round_trip){sample8, sample8 / 2};
+	uint16_t bounded = (uint16_t)isl_max(isl_min(sample, LONGEST_SAMPLE), 1);
+	isl_ms sample8 = 8 * (isl_ms)bounded;
+	if (!isl_measured(trip))
+		*trip = (isl_round_trip){sample8, sample8 / 2, now + BASE_TRIP_PERIOD, bounded, bounded};
 	isl_ms error8 = sample8 - trip->smoothed8;
 	trip->spread8 += (isl_max(error8, -error8) - trip->spread8) / 4;
 	trip->smoothed8 += error8 / 8;
+	if (now >= trip->period_end && !own_queue) {
+		trip->base = trip->period_least;
+		trip->period_least = bounded;
+		trip->period_end = now + BASE_TRIP_PERIOD;
+	}
+	trip->base = (uint16_t)isl_min(trip->base, bounded);
+	trip->period_least = (uint16_t)isl_min(trip->period_least, bounded);
 }
 
-isl_ms isl_ack_timeout(const isl_round_trip *trip)
+isl_ms isl_trip_timeout(const isl_round_trip *trip)
 {
-	if (!trip->smoothed8)
+	if (!isl_measured(trip))
 		return FIRST_RESEND;
 	return isl_min(isl_max((trip->smoothed8 + 4 * trip->spread8) / 8 + 1, RESEND_FLOOR), RESEND_CEILING);
 }

@@ -3,6 +3,8 @@
 
 void isl_link_offer_state(isl_link *link, isl_state state) { link->state_out = (isl_state_sender){.newest = state, .due = true}; }
 
+void isl_link_withdraw_state(isl_link *link) { link->state_out = (isl_state_sender){0}; }
+
 void isl_acknowledge_state(isl_state_sender *s, uint32_t packet)
 {
 	if (s->awaited && !isl_after(s->packet, packet))
@@ -10,7 +12,7 @@ void isl_acknowledge_state(isl_state_sender *s, uint32_t packet)
 }
 
 /* Whether resending a lost state would help: the link loses packets, but not because it is full. */
-static bool repairing(const isl_link *link, isl_ms now) { return now < link->lossy_until && !isl_congested(link); }
+static bool repairing(const isl_link *link, isl_ms now) { return now < link->lossy_until && !isl_congested(link, now); }
 
 /* Holds states back in an outage, before their packet numbers leave the range that the other end accepts. */
 static bool far_ahead(const isl_link *link) { return link->sent.next - link->sent.largest_acked > MAX_PACKET_JUMP / 2; }
@@ -18,7 +20,7 @@ static bool far_ahead(const isl_link *link) { return link->sent.next - link->sen
 void isl_mark_repair(isl_link *link, isl_ms now)
 {
 	isl_state_sender *s = &link->state_out;
-	bool seems_lost = s->awaited && !s->due && now - s->sent_at >= isl_ack_timeout(&link->trip);
+	bool seems_lost = s->awaited && !s->due && now - s->sent_at >= isl_ack_timeout(link);
 	if (seems_lost && s->repairs < MAX_REPAIRS && repairing(link, now)) {
 		s->due = true;
 		s->repairs++;

@@ -46,11 +46,20 @@ void isl_slide_window(isl_send_stream *s, isl_ms now)
 	}
 }
 
-/* Overtaken segments go again at once. With no ack at all, only a packet's worth of the oldest do. */
+/* It is in the future while the segment's hold lasts. */
+static isl_ms sent_at_of(const isl_sent_segment *segment, isl_ms now)
+{
+	isl_ms age = isl_age(now, segment->sent_at);
+	return age <= INT16_MAX ? now - age : now - age + UINT16_MAX + 1;
+}
+
+/* Overtaken segments go again as soon as no carrier can still have them. With no ack at all, only a packet's worth of the oldest do. */
 void isl_mark_resends(isl_send_stream *s, const isl_link *link, isl_ms now)
 {
-	isl_ms pause = isl_resend_after(link, s->tries);
-	isl_ms timeout = s->tries ? pause : isl_ack_timeout(&link->trip);
+	if (!isl_in_flight(s))
+		return;
+	isl_ms pause = isl_resend_after(link, now, s->tries);
+	isl_ms timeout = s->tries ? pause : isl_ack_timeout(link);
 	size_t allowed = now - s->resent_at >= pause ? s->largest_segment : 0;
 	bool timed_out = false;
 	for (uint32_t n = s->base; n != s->next; n++) {
@@ -58,15 +67,16 @@ void isl_mark_resends(isl_send_stream *s, const isl_link *link, isl_ms now)
 		if (segment->acked || segment->due)
 			continue;
 		bool overtaken = isl_link_answered_since(link, segment->packet);
+		isl_ms sent_at = sent_at_of(segment, now);
 		if (overtaken) {
-			segment->due = true;
-		} else if (isl_age(now, segment->sent_at) >= timeout && segment->size <= allowed) {
+			segment->due = now >= sent_at;
+		} else if (now >= isl_after_outage(link, sent_at, sent_at + timeout) && segment->size <= allowed) {
 			segment->due = timed_out = true;
 			allowed -= segment->size;
 		}
 	}
 	if (timed_out) {
-		s->resent_at = now;
+		s->resent_at = now + link->hold;
 		s->tries++;
 	}
 }
@@ -86,7 +96,7 @@ static void fill_window(isl_send_stream *s, isl_ms now)
 	isl_note_waiting(&s->credit, now, isl_queued(&s->lanes, ISL_MAIN_LANE) > 0);
 }
 
-void isl_write_segments(isl_send_stream *s, isl_ms now, uint32_t packet, isl_builder *b, isl_sent_packet *record)
+void isl_write_segments(isl_send_stream *s, const isl_link *link, isl_ms now, isl_builder *b, isl_sent_packet *record)
 {
 	uint8_t data[ISL_MAX_SEGMENT];
 	fill_window(s, now);
@@ -101,8 +111,8 @@ void isl_write_segments(isl_send_stream *s, isl_ms now, uint32_t packet, isl_bui
 		if (!isl_put_frame(b, &frame))
 			return;
 		segment->due = false;
-		segment->packet = packet;
-		segment->sent_at = (uint16_t)now;
+		segment->packet = link->sent.next;
+		segment->sent_at = (uint16_t)(now + link->hold);
 		record->segments |= (uint32_t)1 << i;
 		record->awaited = true;
 	}

@@ -15,6 +15,30 @@ enum {
 	/* A longer round trip means a queue, which resends and repairs would feed. */
 	HOPELESS_TRIP = 120,
 
+	/* How often the least round trip is learnt anew. */
+	BASE_TRIP_PERIOD = 10000,
+
+	/* A member's patience grows and falls by at least PATIENCE_STEP. */
+	PATIENCE_STEP = 1,
+	MAX_PATIENCE = 200,
+	PATIENCE_HALF_LIFE = 4000,
+	/* For how long a round trip says how long answers wait. */
+	AIR_MEMORY = 2000,
+	/* A queue that is more than any radio's own scatter, and one that means congestion. */
+	NOTICEABLE_QUEUE = 15,
+	QUEUE_DELAY = 30,
+	/* A typical round trip from which no retry comes sooner than two of them, up to a wait that leaves several tries
+	 * before the time-out. */
+	SLOW_AIR_TRIP = 60,
+	LONGEST_WAIT = 1200,
+	/* How much longer than the shortest any path on one network may be. */
+	PATH_SPREAD = 10,
+	/* For each silent link beyond FEW_SILENT, every one of them waits this much longer between tries. */
+	SILENT_PACE = 30,
+	/* After an outage, what was under way gets OUTAGE_GRACE to arrive, and the network counts as crowded for OUTAGE_WAKE. */
+	OUTAGE_GRACE = 150,
+	OUTAGE_WAKE = 500,
+
 	/* For how long one lost packet keeps the repair of states on. */
 	LOSS_MEMORY = 20000,
 
@@ -32,7 +56,10 @@ enum {
 };
 
 enum {
-	QUICK_TRIES = 4,        /* resends before the back-off */
+	QUICK_TRIES_CLEAN = 4,  /* resends before the back-off */
+	QUICK_TRIES_LOSSY = 8,  /* likewise */
+	FEW_SILENT = 2,         /* links, whose silence says nothing about the air */
+	QUEUEING_SEGMENTS = 4,  /* full ones in flight, beyond which they lengthen the round trip */
 	MAX_REPAIRS = 3,        /* resends of one state */
 	MAX_PACKET_JUMP = 16384 /* the largest step forward that a packet number may take */
 };

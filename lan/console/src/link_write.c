@@ -29,21 +29,26 @@ static void write_acks(isl_link *link, isl_builder *b)
 	link->ack_owed = link->held_ack_owed = false;
 }
 
-static void write_ping(const isl_link *link, isl_builder *b, isl_sent_packet *record)
+static bool put_ping(isl_builder *b)
 {
 	static const uint8_t padding[PINGING_FRAMES - 1] = {0};
+	return isl_put_frame(b, &(isl_frame){.type = ISL_FRAME_PING, .wants_ack = true, .data = {padding, sizeof padding}});
+}
+
+static void write_ping(const isl_link *link, isl_builder *b, isl_sent_packet *record)
+{
 	bool already_a_ping = record->awaited && isl_frames_size(b) >= PINGING_FRAMES;
 	if (link->ping_owed && !already_a_ping)
-		record->awaited = isl_put_frame(b, &(isl_frame){.type = ISL_FRAME_PING, .wants_ack = true, .data = {padding, sizeof padding}});
+		record->awaited = put_ping(b);
 }
 
 isl_packet isl_link_poll(isl_link *link, isl_ms now, uint8_t *buffer)
 {
 	isl_builder b = isl_begin_frames(buffer, link->config.budget);
-	isl_sent_packet record = {.number = (uint16_t)link->sent.next, .sent_at = (uint16_t)now};
+	isl_sent_packet record = {.number = (uint16_t)link->sent.next, .sent_at = (uint16_t)now, .held = link->hold != 0};
 	write_acks(link, &b);
 	isl_write_state(link, now, &b, &record);
-	isl_write_segments(&link->out, now, link->sent.next, &b, &record);
+	isl_write_segments(&link->out, link, now, &b, &record);
 	write_ping(link, &b, &record);
 	link->ping_owed = false;
 	if (record.awaited)
@@ -51,6 +56,24 @@ isl_packet isl_link_poll(isl_link *link, isl_ms now, uint8_t *buffer)
 	if (isl_frames_size(&b) > 0)
 		link->sent_at = now;
 	return number_packet(link, &b);
+}
+
+isl_packet isl_link_finish(isl_link *link, isl_ms now, isl_builder *frames, bool asks)
+{
+	if (asks) {
+		isl_sent_packet record = {.number = (uint16_t)link->sent.next, .sent_at = (uint16_t)now, .awaited = true, .behind_others = true};
+		isl_ask_for_ack(frames);
+		isl_await_ack(&link->sent, now, &record);
+	}
+	link->sent_at = now;
+	return number_packet(link, frames);
+}
+
+isl_packet isl_link_probe(isl_link *link, isl_ms now, uint8_t *buffer)
+{
+	isl_builder b = isl_begin_frames(buffer, link->config.budget);
+	put_ping(&b);
+	return isl_link_finish(link, now, &b, true);
 }
 
 isl_packet isl_link_close(isl_link *link, uint8_t *buffer, isl_reason why, bool final)

@@ -23,7 +23,8 @@ void isl_mesh_start(isl_mesh *mesh, isl_ms now, const isl_mesh_config *config, u
 {
 	mesh->config = *config;
 	mesh->stage = ISL_JOINING;
-	mesh->now = now;
+	mesh->now = mesh->ticked_at = mesh->outage.heard_at = mesh->carriage.load.since = now;
+	isl_empty_bag(&mesh->posts);
 	mesh->slots = isl_mesh_slots(capacity);
 	mesh->peers = memset(memory, 0, mesh->slots * sizeof(isl_peer));
 	mesh->reports.waiting = (void *)(mesh->peers + mesh->slots);
@@ -33,9 +34,22 @@ void isl_mesh_start(isl_mesh *mesh, isl_ms now, const isl_mesh_config *config, u
 	isl_pool_init(&mesh->incoming, blocks + outgoing_blocks(capacity), incoming_blocks(capacity), incoming_reserve(capacity));
 }
 
-void isl_mesh_advance(isl_mesh *mesh, isl_ms now) { mesh->now = now; }
+void isl_mesh_advance(isl_mesh *mesh, isl_ms now)
+{
+	mesh->now = now;
+	mesh->strain.own_wait = now - mesh->ticked_at;
+}
 
-void isl_mesh_set_stage(isl_mesh *mesh, isl_stage stage) { mesh->stage = stage; }
+/* A member that leaves may not be polled again, so its last words wait for nothing. */
+void isl_mesh_set_stage(isl_mesh *mesh, isl_stage stage)
+{
+	mesh->stage = stage;
+	if (isl_mesh_active(mesh))
+		return;
+	mesh->outage.holding = false;
+	if (mesh->carriage.role == ISL_CARRIED || stage == ISL_ENDED)
+		isl_take_role(mesh, ISL_STRAIGHT, 0);
+}
 
 void isl_mesh_want(isl_mesh *mesh, const isl_id *ids, size_t count)
 {

@@ -8,6 +8,7 @@
 
 #include "limiter.h"
 #include "link.h"
+#include "mesh_carrier.h"
 
 enum {
 	ISL_MAX_ADDRESSES = 4, /* for one member */
@@ -22,6 +23,7 @@ typedef struct {
 	isl_room_name room;
 	uint32_t max_message;
 	isl_channel_set channels;
+	bool wired; /* it is on a cable, and so the better carrier */
 	uint64_t (*random)(void);
 	/* The socket. It must copy what it keeps. */
 	void (*send)(void *user, isl_address to, isl_bytes datagram);
@@ -41,6 +43,7 @@ typedef struct {
 	isl_address address; /* none on a detour */
 	isl_id via;          /* the member in between, or 0 */
 	isl_id beyond;       /* the far end of the detour */
+	bool posted;         /* it came in a POSTED, which is no path to take */
 } isl_path;
 
 /* The addresses that a member may have. The last proven one is first, and unused places are last. */
@@ -55,13 +58,15 @@ typedef struct {
 	isl_ms key_until; /* an echo of it opens a link before this */
 
 	isl_ms started_at, expires_at; /* it is our own from the one to the other */
-	isl_ms tried_at;               /* the last round of HELLOs */
+	isl_ms first_tried_at;         /* the first round of HELLOs */
+	isl_ms tried_at;               /* the last */
 	isl_ms named_at;               /* the last sign of the member */
 	isl_ms advertised_until;       /* discovery or a probe has lately named it */
 	/* Set for a member that is known to be alive and in the room. Its silence is a fault, not a reason to found another room. */
 	isl_ms answer_by;
 	uint64_t fingerprint; /* the member's, if that is known to be another */
 	unsigned tries;
+	bool urgent; /* it is to a host, so it does not wait for its turn */
 
 	/* Set once anything but an advertisement has named the member. Until then, a member that is playing sends its addresses
 	 * only hellos_left more HELLOs, in turn. */
@@ -81,7 +86,7 @@ typedef struct {
 
 /* What a peer said of itself in the handshake. */
 typedef struct {
-	bool guest, far_detours;
+	bool guest, far_detours, bundles, wired;
 	uint32_t max_message;
 	isl_channel_set channels;
 } isl_hello;
@@ -101,6 +106,9 @@ typedef struct {
 	isl_ms linked_at;
 	isl_hello hello;
 	isl_route route;
+	isl_cargo cargo;
+	isl_ms exempt_until; /* until then its link does without the carrier */
+	bool asked_direct;   /* the ack that it is owed goes straight, as its packet came */
 	isl_link link;
 } isl_peer;
 
@@ -156,6 +164,8 @@ typedef enum {
 	ISL_REPORT_MESSAGE, /* the next entry of the peer's stream */
 	ISL_REPORT_CONTROL, /* likewise */
 	ISL_REPORT_STATE,   /* the peer's newest */
+	ISL_REPORT_CARRY,   /* a whole state of the peer's that may be stale, and that the owner hands back with isl_mesh_keep */
+	ISL_REPORT_BUNDLED, /* one that came through a carrier: it must be completed, and may be stale */
 	ISL_REPORT_MOVED,   /* the peer has proven a new address */
 	ISL_REPORT_DOWN,    /* its slot may already hold the link whose UP comes next */
 	ISL_REPORT_PROBED,  /* isl_mesh_answer replies */
@@ -170,6 +180,7 @@ typedef struct {
 	union {
 		isl_bytes entry; /* MESSAGE, CONTROL */
 		isl_state state;
+		isl_carried carried; /* CARRY, BUNDLED */
 		struct {
 			isl_reason reason;
 			bool disowned; /* the peer had given this member up: it timed the link out, or opened another in its place */
@@ -188,11 +199,28 @@ typedef struct {
 
 /* How senders share the socket of a game that polls slowly (mesh_flush.c). */
 typedef struct {
-	isl_ms ticked_at;
-	size_t bytes;       /* of the packets accepted since then */
+	size_t bytes;       /* of the packets accepted since the last poll */
 	isl_ms taken_until; /* the links take turns before this */
 	unsigned turn;
 } isl_ack_turns;
+
+/* The watch for a radio that has stopped (mesh_outage.c). */
+typedef struct {
+	isl_ms heard_at;
+	isl_id heard_last;
+	/* The longest silences that were no outage, in the period that ends at period_end and in the one before. */
+	isl_ms longest_gap, longest_before, period_end;
+	bool holding;     /* the links send nothing */
+	isl_ms probed_at; /* when the first probe left, or 0 */
+	isl_ms probe_at;  /* when the next does */
+	size_t probe_turn;
+} isl_outage;
+
+/* The rounds of HELLOs since anything was heard. */
+typedef struct {
+	unsigned rounds;
+	isl_ms last_at;
+} isl_unheard_dials;
 
 /* A packet that its link has accepted, and isl_mesh_next has not finished. */
 typedef struct {
@@ -204,10 +232,11 @@ typedef struct {
 typedef struct {
 	isl_mesh_config config;
 	isl_stage stage;
-	isl_ms now;
+	isl_ms now, ticked_at;
 
 	isl_peer *peers;
 	size_t slots;
+	int64_t links; /* as of the last poll */
 	isl_id hub; /* see isl_mesh_set_hub */
 	isl_id wanted[ISL_MAX_MEMBERS];
 	size_t wanted_count;
@@ -218,10 +247,19 @@ typedef struct {
 	size_t ended_count;
 	isl_ack_turns turns;
 	isl_limiter stranger_replies, member_replies;
+	isl_unheard_dials unheard;
+	isl_strain strain;
+	isl_outage outage;
+
+	isl_carriage carriage;
+	isl_posts posts;
+	isl_rounds rounds;
+	isl_pacer pacer;
 
 	isl_report_queue reports;
-	isl_reading reading[ISL_MAX_NESTING]; /* each is inside the one before */
+	isl_reading reading[ISL_MAX_NESTING + 1]; /* each is inside the one before, and the last may be a posted one */
 	size_t nesting;
+	isl_reader unread_bundle; /* the states of the innermost that are yet to be reported */
 
 	size_t message_blocks;        /* how much of `outgoing` messages may fill */
 	isl_pool outgoing, incoming;  /* which all links share */
@@ -259,7 +297,8 @@ void isl_mesh_receive(isl_mesh *mesh, isl_address from, isl_bytes datagram);
 bool isl_mesh_next(isl_mesh *mesh, isl_report *report);
 
 /* mesh_flush.c */
-/* Runs the links' timers: it ends some, marks what to resend, and searches for paths. */
+/* Runs the links' timers: it ends some, marks what to resend, and searches for paths. A carrier sends its bundles.
+ * Call it once the socket has been read. */
 void isl_mesh_tick(isl_mesh *mesh);
 /* Sends what the links have due. */
 void isl_mesh_flush(isl_mesh *mesh);
@@ -280,10 +319,25 @@ bool isl_mesh_has_left(const isl_mesh *mesh, isl_id id);
 isl_chain isl_mesh_make_entry(isl_mesh *mesh, uint8_t type, const isl_bytes *pieces, size_t count);
 void isl_mesh_release_entry(isl_mesh *mesh, isl_chain entry);
 void isl_mesh_queue(isl_peer *peer, isl_chain entry, isl_order order);
-/* Replaces the state to send. Its body must stay as it is until the next offer. */
-void isl_mesh_offer_state(isl_peer *peer, isl_state state);
 /* Asks the peer for an ack. */
 void isl_mesh_ping(isl_peer *peer);
+
+/* mesh_carrier.c */
+/* The member that carries, which may be this one, or 0 while states go straight. */
+isl_id isl_mesh_carrier(const isl_mesh *mesh);
+
+/* mesh_kept.c: the owner keeps every member's last state anyway, so a carrier needs no copy. */
+/* Has the state of a CARRY passed on. Its body must stay as it is until isl_mesh_forget_kept, or the end of the link. */
+void isl_mesh_keep(isl_mesh *mesh, isl_peer *peer, isl_state state, isl_words steady);
+void isl_mesh_forget_kept(isl_peer *peer);
+/* Whether this member's newest state, which has that sequence, was offered to a carrier. */
+bool isl_mesh_has_carried(const isl_mesh *mesh, uint32_t sequence);
+
+/* mesh_post.c */
+/* Replaces the state to send. Its body must stay as it is until the next offer. */
+void isl_mesh_offer_state(isl_mesh *mesh, isl_peer *peer, isl_state state);
+/* Asks the carrier for whole states, since one could not be completed. */
+void isl_mesh_refresh(isl_mesh *mesh);
 
 /* mesh_address.c */
 /* Turns an address that `teller` uses for a third member into one that works from here. */
@@ -293,6 +347,8 @@ isl_address isl_mesh_reachable(const isl_peer *teller, isl_address address);
 /* Asks for a link to `id`. If there is one, that learns the address, which may be none.
  * False if the member has just left, or every slot is of more use. */
 bool isl_mesh_dial(isl_mesh *mesh, isl_id id, isl_address address);
+/* Likewise for a host, which does not wait for its turn. */
+void isl_mesh_dial_host(isl_mesh *mesh, isl_id id, isl_address address);
 void isl_mesh_discovered(isl_mesh *mesh, isl_sighting sighting);
 /* Stops expecting an answer from a member that is no longer advertised. */
 void isl_mesh_withdrawn(isl_mesh *mesh, isl_id id);

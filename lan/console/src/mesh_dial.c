@@ -7,7 +7,7 @@ static void dial_for(const isl_mesh *mesh, isl_dial *dial, isl_ms duration)
 	if (mesh->now >= dial->expires_at) {
 		dial->started_at = mesh->now;
 		dial->tries = dial->hellos_left = 0;
-		dial->vouched = false;
+		dial->vouched = dial->urgent = false;
 	}
 	dial->named_at = mesh->now;
 	dial->expires_at = isl_max(dial->expires_at, mesh->now + duration);
@@ -36,9 +36,16 @@ bool isl_mesh_dial(isl_mesh *mesh, isl_id id, isl_address address)
 	return peer != NULL;
 }
 
+void isl_mesh_dial_host(isl_mesh *mesh, isl_id id, isl_address address)
+{
+	isl_peer *peer = dial_member(mesh, id, address);
+	if (peer)
+		peer->dial.vouched = peer->dial.urgent = true;
+}
+
 void isl_redial(isl_mesh *mesh, isl_peer *peer)
 {
-	dial_for(mesh, &peer->dial, LOST_DIAL_TIME);
+	dial_for(mesh, &peer->dial, peer->trusted ? LOST_DIAL_TIME : DIAL_TIME);
 	peer->dial.vouched = true;
 }
 

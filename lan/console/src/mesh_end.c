@@ -13,6 +13,7 @@ static isl_ended_link *drop(isl_mesh *mesh, isl_peer *peer, isl_reason why, bool
 	isl_ended_link *ended = &mesh->ended[mesh->ended_count++ % ISL_MAX_ENDED_LINKS];
 	*ended = (isl_ended_link){.token = isl_token(link->config.local), .reason = why, .until = mesh->now + LINGER_TIME};
 	ended->reply = (isl_header){isl_token(link->config.remote), isl_link_next_number(link)};
+	isl_drop_cargo(mesh, peer);
 	isl_link_release(link);
 	peer->linked = false;
 	peer->close_reason = why;

@@ -14,12 +14,11 @@ static bool someone_is_crowded_out(const isl_mesh *mesh)
 static void share_socket(isl_mesh *mesh)
 {
 	isl_ack_turns *turns = &mesh->turns;
-	isl_ms gap = mesh->now - turns->ticked_at;
+	isl_ms gap = mesh->strain.own_wait;
 	bool transfer = gap >= SLOW_POLL && turns->bytes >= TRANSFER_BYTES;
 	bool needs_turns = mesh->now < turns->taken_until || turns->bytes >= CROWD_BYTES || someone_is_crowded_out(mesh);
 	if (transfer && needs_turns)
 		turns->taken_until = mesh->now + ACK_ROUND;
-	turns->ticked_at = mesh->now;
 	turns->bytes = 0;
 
 	bool taking_turns = gap >= SLOW_POLL && mesh->now < turns->taken_until;
@@ -32,40 +31,78 @@ static void share_socket(isl_mesh *mesh)
 	}
 }
 
+static void set_hold(const isl_mesh *mesh, isl_peer *peer, bool posting) { isl_link_set_hold(&peer->link, posting ? isl_hold(mesh) : 0); }
+
+static void tick_link(isl_mesh *mesh, isl_peer *peer)
+{
+	isl_exempt_if_unanswered(mesh, peer);
+	bool posting = isl_posting(mesh, peer);
+	set_hold(mesh, peer, posting);
+	isl_link_tick(&peer->link, mesh->now);
+	if (!posting) /* otherwise its own path is not in use */
+		isl_search_paths(mesh, peer);
+}
+
+/* Bundles leave only here, so that a round has all that this poll has read. */
+static void tick_carriage(isl_mesh *mesh)
+{
+	isl_review_carriage(mesh);
+	if (mesh->carriage.role == ISL_CARRIED)
+		isl_watch_carrier(mesh);
+	if (isl_carries(mesh) && !mesh->outage.holding)
+		isl_send_due_slices(mesh);
+}
+
 void isl_mesh_tick(isl_mesh *mesh)
 {
 	share_socket(mesh);
+	isl_measure_strain(mesh);
+	isl_watch_for_outage(mesh);
 	EACH_LINKED(peer, mesh) {
 		isl_reason why = isl_reason_to_end(peer, mesh->now);
-		if (why != ISL_NO_REASON) {
+		if (why != ISL_NO_REASON)
 			isl_fail_link(mesh, peer, why);
-		} else {
-			isl_link_tick(&peer->link, mesh->now);
-			isl_search_paths(mesh, peer);
-		}
+		else if (!mesh->outage.holding)
+			tick_link(mesh, peer);
 	}
+	tick_carriage(mesh);
+	mesh->ticked_at = mesh->now;
 }
 
+/* Sends the link's packets, the small ones through the carrier if there is one. */
 static void send_due(isl_mesh *mesh, isl_peer *peer, int most_packets)
 {
 	uint8_t frames[ISL_MAX_DATAGRAM]; /* a HELLO on a detour needs the mesh's */
 	isl_link *link = &peer->link;
 	isl_link_set_budget(link, isl_budget_for(peer));
+	bool posting = isl_posting(mesh, peer) && !peer->asked_direct;
+	set_hold(mesh, peer, posting);
+	peer->asked_direct = false;
 	for (int i = 0; i < most_packets; i++) {
+		if (posting)
+			isl_make_room_to_post(mesh);
 		isl_packet packet = isl_link_poll(link, mesh->now, frames);
 		if (packet.frames.size == 0)
-			return;
+			break;
 		/* Until a packet comes, the other end may lack the HELLO that proves our address. */
 		if (i == 0 && !isl_link_heard(link))
 			isl_send_hello(mesh, peer->route.path, peer->id, link->config.local, link->config.remote);
-		isl_send_packet(mesh, peer, packet);
+		if (posting && packet.frames.size <= MAX_POSTED)
+			isl_post(mesh, peer, packet);
+		else
+			isl_send_packet(mesh, peer, packet);
 	}
+	set_hold(mesh, peer, isl_posting(mesh, peer));
 }
 
 void isl_mesh_flush(isl_mesh *mesh)
 {
+	if (mesh->outage.holding)
+		return;
 	EACH_LINKED(peer, mesh)
 		send_due(mesh, peer, PACKETS_PER_FLUSH);
+	if (mesh->carriage.role == ISL_CARRIED)
+		isl_send_due_posts(mesh);
 }
 
 void isl_mesh_resend_all(isl_mesh *mesh, isl_peer *peer)

@@ -16,6 +16,8 @@ static inline isl_peer *isl_next_linked(const isl_mesh *mesh, size_t slot)
 #define EACH_SLOT(p, mesh) for (isl_peer *(p) = (mesh)->peers; (p) < (mesh)->peers + (mesh)->slots; (p)++)
 #define EACH_LINKED(p, mesh) for (isl_peer *(p) = isl_next_linked(mesh, 0); (p); (p) = isl_next_linked(mesh, isl_mesh_slot_of(mesh, p) + 1))
 
+static inline bool isl_carries(const isl_mesh *mesh) { return mesh->carriage.role == ISL_CARRYING || mesh->carriage.role == ISL_CEASING; }
+
 /* mesh_address.c */
 static inline isl_path isl_path_to(isl_address address) { return (isl_path){.address = address}; }
 static inline bool isl_is_direct(isl_path path) { return path.via == 0; }
@@ -66,6 +68,8 @@ isl_peer *isl_claim_slot(isl_mesh *mesh, isl_id id, isl_slot_claim claim);
 
 /* mesh_transmit.c */
 void isl_transmit(isl_mesh *mesh, isl_path to, isl_bytes datagram);
+/* Puts the header before one of the peer's link's packets. The bytes last until anything is sent. */
+isl_bytes isl_make_datagram(isl_mesh *mesh, const isl_peer *peer, isl_packet packet);
 /* Sends one of the peer's own link's packets on its path. */
 void isl_send_packet(isl_mesh *mesh, const isl_peer *peer, isl_packet packet);
 /* Sends the next CLOSE of a link that has ended. */
@@ -79,6 +83,7 @@ void isl_send_hello(isl_mesh *mesh, isl_path to, isl_id id, isl_key key, isl_key
 
 /* mesh_path.c */
 void isl_take_path(isl_peer *peer, isl_path path);
+void isl_challenge(isl_mesh *mesh, isl_peer *peer, isl_path to);
 void isl_search_paths(isl_mesh *mesh, isl_peer *peer);
 /* Learns from the way that a fresh packet of the given size came. */
 void isl_notice_source(isl_mesh *mesh, isl_peer *peer, isl_path from, size_t size);
@@ -86,6 +91,96 @@ void isl_notice_source(isl_mesh *mesh, isl_peer *peer, isl_path from, size_t siz
 void isl_notice_life(const isl_mesh *mesh, isl_peer *peer, isl_path from);
 /* Takes a CHALLENGE or a RESPONSE. */
 void isl_on_challenge(isl_mesh *mesh, isl_path from, const isl_signal *signal);
+
+/* mesh_strain.c */
+void isl_measure_strain(isl_mesh *mesh);
+
+/* mesh_outage.c */
+/* Takes any datagram that was of use, from a linked member or 0, and releases what was held back. */
+void isl_note_heard(isl_mesh *mesh, isl_id from);
+/* Asks for an ack, straight and at once. */
+void isl_probe_link(isl_mesh *mesh, isl_peer *peer);
+/* Takes the peers in turn, but for the carrier, whose silence may be the cause. NULL if there is none. */
+isl_peer *isl_next_to_probe(isl_mesh *mesh);
+isl_ms isl_probe_pace(const isl_mesh *mesh);
+/* Holds the links back in a silence, and probes if it is time to. */
+void isl_watch_for_outage(isl_mesh *mesh);
+
+/* mesh_carrier.c */
+/* Orders would-be carriers, lowest first. */
+typedef struct {
+	int grade;
+	isl_id id;
+} isl_rank;
+
+/* Whether the peer is a member that announced them. */
+static inline bool isl_takes_bundles(const isl_peer *peer) { return peer->linked && peer->trusted && peer->hello.bundles; }
+static inline int isl_slices(const isl_carriage *c) { return c->bundlers > SLICE_SIZE ? (c->bundlers + SLICE_SIZE - 1) / SLICE_SIZE : 1; }
+static inline isl_ms isl_longest_silence(const isl_carriage *c) { return CARRIER_SILENCE + 2 * c->pace; }
+static inline void isl_empty_bag(isl_posts *posts) { posts->bag = isl_begin_frames(posts->frames, sizeof posts->frames); }
+isl_rank isl_peer_rank(const isl_peer *peer);
+isl_rank isl_own_rank(const isl_mesh *mesh);
+/* One step for each member, other than the carrier, that would carry before this one. */
+isl_ms isl_wait_for_turn(const isl_mesh *mesh, isl_ms step);
+/* NULL unless this member is carried, and the link on which that began is still there. */
+isl_peer *isl_find_carrier(const isl_mesh *mesh);
+/* Whether the carrier has been heard lately, whatever the cause if not. */
+bool isl_carrier_is_heard(const isl_mesh *mesh);
+isl_air_report isl_report_air(const isl_mesh *mesh);
+void isl_take_role(isl_mesh *mesh, isl_role role, isl_id carrier);
+void isl_start_carrying(isl_mesh *mesh);
+/* Forgets all that bundles have to do with a link that is about to end. */
+void isl_drop_cargo(isl_mesh *mesh, isl_peer *peer);
+/* Starts or stops carrying if it is time to. */
+void isl_review_carriage(isl_mesh *mesh);
+/* Takes the word of a member that carries at the given pace, or is ceasing to. */
+void isl_hear_bundle(isl_mesh *mesh, const isl_peer *from, isl_ms pace);
+
+/* mesh_takeover.c */
+/* Takes over from a carrier that has failed, or that is worse placed. */
+void isl_watch_carrier(isl_mesh *mesh);
+
+/* mesh_kept.c */
+/* Copies this member's state for the carrier, unless it is the one before. */
+void isl_keep_own(isl_mesh *mesh, isl_state state);
+
+/* mesh_post.c */
+/* Whether any packet that may be posted would fit, with its frame's type, length and id, behind frames of this size. */
+static inline bool isl_bag_has_room(size_t size) { return size + 3 + 4 + ISL_PACKET_HEADER + MAX_POSTED <= ISL_POST_BAG_SIZE; }
+/* How long the carrier and the members may keep a packet and its ack. */
+isl_ms isl_hold(const isl_mesh *mesh);
+/* Whether the peer's small packets go through the carrier. */
+bool isl_posting(const isl_mesh *mesh, const isl_peer *peer);
+/* Lets a link do without a carrier that works, but does not reach its member. */
+void isl_exempt_if_unanswered(const isl_mesh *mesh, isl_peer *peer);
+void isl_make_room_to_post(isl_mesh *mesh);
+/* Puts a packet in the bag, which has room. One with stream data does not wait for a state. */
+void isl_post(isl_mesh *mesh, const isl_peer *to, isl_packet packet);
+void isl_send_due_posts(isl_mesh *mesh);
+
+/* mesh_pace.c */
+/* What was sent to a few members in one go. */
+typedef struct {
+	int64_t datagrams, bytes;
+	bool timed; /* its last datagram asked for an ack */
+} isl_slice;
+
+/* Comes before the slices of one poll. */
+void isl_begin_slices(isl_mesh *mesh);
+bool isl_slice_is_due(const isl_mesh *mesh);
+/* Follows each slice. `last` is whom it ended with, or NULL if there was nothing to send. */
+void isl_note_slice(isl_mesh *mesh, isl_slice slice, const isl_peer *last);
+
+/* mesh_bundle.c */
+void isl_on_carry(isl_mesh *mesh, isl_peer *from, const isl_frame *carry);
+void isl_on_bundle(isl_mesh *mesh, const isl_peer *from, const isl_frame *frame);
+/* Takes one step in that BUNDLE's states, which may be more than there are places for reports. False at their end. */
+bool isl_read_bundled(isl_mesh *mesh);
+/* Serves a member afresh that lacks what the states in its bundles build on. */
+void isl_on_refresh(const isl_mesh *mesh, isl_peer *from);
+/* Keeps a packet for the next bundle to its target, or sends that at once if it cannot be kept. */
+void isl_on_post(isl_mesh *mesh, isl_peer *from, const isl_frame *post);
+void isl_send_due_slices(isl_mesh *mesh);
 
 /* mesh_dial.c */
 /* Keeps looking for a member whose link broke, which is what heals a split. */

@@ -15,26 +15,35 @@ static void change_path(isl_peer *peer, isl_path path)
 	isl_take_path(peer, path);
 }
 
-static void challenge(isl_mesh *mesh, isl_peer *peer, isl_path to)
+void isl_challenge(isl_mesh *mesh, isl_peer *peer, isl_path to)
 {
 	while (peer->route.nonce == 0)
 		peer->route.nonce = (uint32_t)mesh->config.random();
 	isl_send_signal(mesh, to, (isl_signal){.kind = ISL_CHALLENGE, .key = peer->link.config.remote, .nonce = peer->route.nonce});
 }
 
+/* For how long an ack has been missing that neither an outage nor a queue explains. */
+static isl_ms overdue_for(const isl_mesh *mesh, const isl_peer *peer)
+{
+	const isl_air *air = &mesh->strain.air;
+	return isl_min(isl_link_unanswered(&peer->link, mesh->now), mesh->now - air->outage_end) - 4 * isl_air_trip(air);
+}
+
+static isl_ms search_interval(const isl_mesh *mesh) { return SEARCH_INTERVAL * isl_max(isl_strain_sharing(&mesh->strain), 2 * mesh->strain.thrift - 1); }
+
 static bool addresses_due(const isl_mesh *mesh, const isl_peer *peer)
 {
 	isl_ms since_last = mesh->now - peer->route.addresses_tried_at;
-	if (isl_link_unanswered(&peer->link, mesh->now) >= SEARCH_AFTER)
-		return since_last >= SEARCH_INTERVAL;
+	if (overdue_for(mesh, peer) >= SEARCH_AFTER)
+		return since_last >= search_interval(mesh);
 	return !isl_is_direct(peer->route.path) && since_last >= RETURN_INTERVAL;
 }
 
 static bool relays_due(const isl_mesh *mesh, const isl_peer *peer)
 {
 	bool relay_gone = !isl_is_direct(peer->route.path) && !isl_leads_on(mesh, isl_find_peer(mesh, peer->route.path.via));
-	bool needs_detour = relay_gone || isl_link_unanswered(&peer->link, mesh->now) >= DETOUR_AFTER;
-	return needs_detour && mesh->now - peer->route.relays_tried_at >= SEARCH_INTERVAL;
+	bool needs_detour = relay_gone || overdue_for(mesh, peer) >= DETOUR_AFTER;
+	return needs_detour && mesh->now - peer->route.relays_tried_at >= search_interval(mesh);
 }
 
 void isl_search_paths(isl_mesh *mesh, isl_peer *peer)
@@ -43,12 +52,12 @@ void isl_search_paths(isl_mesh *mesh, isl_peer *peer)
 	if (addresses_due(mesh, peer)) {
 		peer->route.addresses_tried_at = mesh->now;
 		for (size_t i = 0; i < isl_count_addresses(&peer->addresses); i++)
-			challenge(mesh, peer, isl_path_to(peer->addresses.all[i]));
+			isl_challenge(mesh, peer, isl_path_to(peer->addresses.all[i]));
 	}
 	if (relays_due(mesh, peer)) {
 		peer->route.relays_tried_at = mesh->now;
 		for (size_t n = isl_take_relays(mesh, peer, detours); n > 0; n--)
-			challenge(mesh, peer, detours[n - 1]);
+			isl_challenge(mesh, peer, detours[n - 1]);
 	}
 }
 
@@ -63,7 +72,7 @@ void isl_notice_source(isl_mesh *mesh, isl_peer *peer, isl_path from, size_t siz
 	bool may_challenge = size >= ISL_CHALLENGE_SIZE && mesh->now - peer->route.challenged_at >= CHALLENGE_PACE;
 	if (may_challenge && !isl_has_address(&peer->addresses, from.address)) {
 		peer->route.challenged_at = mesh->now;
-		challenge(mesh, peer, from);
+		isl_challenge(mesh, peer, from);
 	}
 }
 

@@ -56,6 +56,4 @@ void isl_mesh_release_entry(isl_mesh *mesh, isl_chain entry) { isl_chain_release
 
 void isl_mesh_queue(isl_peer *peer, isl_chain entry, isl_order order) { isl_link_queue(&peer->link, entry, order); }
 
-void isl_mesh_offer_state(isl_peer *peer, isl_state state) { isl_link_offer_state(&peer->link, state); }
-
 void isl_mesh_ping(isl_peer *peer) { isl_link_ping(&peer->link); }

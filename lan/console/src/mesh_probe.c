@@ -1,9 +1,13 @@
-/* Being asked who is in the room. */
+/* Being asked who is in the room, or how full the air is. */
 #include "mesh_parts.h"
 
 void isl_on_probe(isl_mesh *mesh, isl_path from, const isl_signal *probe, size_t size)
 {
-	if (isl_is_direct(from) && isl_spend_reply(&mesh->stranger_replies, mesh->now))
+	if (!isl_is_direct(from) || !isl_spend_reply(&mesh->stranger_replies, mesh->now))
+		return;
+	if (probe->first == ISL_ASK_AIR)
+		isl_send_signal(mesh, from, (isl_signal){.kind = ISL_AIR, .key = probe->key, .air = isl_report_air(mesh)});
+	else
 		isl_add_report(mesh, (isl_report){.kind = ISL_REPORT_PROBED, .of.probe = {from.address, probe->key, probe->first, (uint16_t)size}});
 }
 

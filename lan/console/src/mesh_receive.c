@@ -1,6 +1,12 @@
 /* The one way in for datagrams, and the reports that come of them. */
 #include "mesh_parts.h"
 
+static void note_heard(isl_mesh *mesh, isl_id from)
+{
+	isl_note_heard(mesh, from);
+	mesh->unheard.rounds = 0;
+}
+
 static void on_signal(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 {
 	isl_signal signal;
@@ -10,6 +16,7 @@ static void on_signal(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 		isl_on_other_version(mesh, from, &signal);
 		return;
 	}
+	note_heard(mesh, 0);
 	/* A member that is leaving only keeps its links going. */
 	bool about_a_path = signal.kind == ISL_CHALLENGE || signal.kind == ISL_RESPONSE;
 	if (!about_a_path && !isl_mesh_active(mesh))
@@ -63,7 +70,10 @@ static void on_packet(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 	if (!isl_may_be_from(from, peer->id) || is_reading(mesh, peer) || !isl_parse_frames(body, &frames))
 		return;
 	isl_notice_life(mesh, peer, from);
+	if (from.posted)
+		isl_link_set_hold(&peer->link, isl_hold(mesh));
 	if (isl_link_accept(&peer->link, mesh->now, header.number, frames)) {
+		note_heard(mesh, peer->id);
 		mesh->turns.bytes += datagram.size;
 		mesh->reading[mesh->nesting++] = (isl_reading){peer, from, datagram.size};
 	}
@@ -73,10 +83,10 @@ static void on_packet(isl_mesh *mesh, isl_path from, isl_bytes datagram)
  * to isl_mesh_next, so nesting takes no stack. */
 static void receive(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 {
-	if (isl_is_signal(datagram))
-		on_signal(mesh, from, datagram);
-	else
+	if (!isl_is_signal(datagram))
 		on_packet(mesh, from, datagram);
+	else if (!from.posted)
+		on_signal(mesh, from, datagram);
 }
 
 void isl_mesh_receive(isl_mesh *mesh, isl_address from, isl_bytes datagram) { receive(mesh, isl_path_to(from), datagram); }
@@ -86,7 +96,7 @@ static void on_detour(isl_mesh *mesh, const isl_reading *packet, const isl_frame
 {
 	const isl_peer *peer = packet->peer;
 	isl_id member = frame->number;
-	if (member == peer->id || mesh->nesting == ISL_MAX_NESTING)
+	if (member == peer->id || packet->from.posted || mesh->nesting == ISL_MAX_NESTING)
 		return;
 	if (frame->type == ISL_FRAME_FORWARD) {
 		isl_peer *target = isl_find_linked(mesh, member);
@@ -97,12 +107,34 @@ static void on_detour(isl_mesh *mesh, const isl_reading *packet, const isl_frame
 	}
 }
 
+/* Acts on the frames that pass between a carrier and its members. */
+static void on_carriage(isl_mesh *mesh, isl_peer *peer, const isl_frame *frame)
+{
+	switch (frame->type) {
+	case ISL_FRAME_CARRY:
+		isl_on_carry(mesh, peer, frame);
+		break;
+	case ISL_FRAME_BUNDLE:
+		isl_on_bundle(mesh, peer, frame);
+		break;
+	case ISL_FRAME_POST:
+		isl_on_post(mesh, peer, frame);
+		break;
+	case ISL_FRAME_POSTED:
+		receive(mesh, (isl_path){.via = peer->id, .beyond = frame->number, .posted = true}, frame->data);
+		break;
+	default:
+		isl_on_refresh(mesh, peer);
+	}
+}
+
 /* Reports what is for the owner, and acts on the frames that are about links and paths. */
 static void on_delivery(isl_mesh *mesh, const isl_reading *packet, const isl_frame *frame)
 {
 	isl_peer *peer = packet->peer;
 	switch (frame->type) {
 	case ISL_FRAME_STATE:
+		mesh->carriage.load.count++;
 		isl_add_report(mesh, (isl_report){.kind = ISL_REPORT_STATE, .peer = peer, .of.state = {frame->number, frame->clock, frame->data}});
 		break;
 	case ISL_FRAME_MESSAGE:
@@ -117,6 +149,14 @@ static void on_delivery(isl_mesh *mesh, const isl_reading *packet, const isl_fra
 	case ISL_FRAME_FORWARD:
 	case ISL_FRAME_FORWARDED:
 		on_detour(mesh, packet, frame);
+		break;
+	case ISL_FRAME_CARRY:
+	case ISL_FRAME_BUNDLE:
+	case ISL_FRAME_POST:
+	case ISL_FRAME_POSTED:
+	case ISL_FRAME_REFRESH:
+		if (isl_takes_bundles(peer) && !packet->from.posted)
+			on_carriage(mesh, peer, frame);
 		break;
 	default: /* from a later release */
 		break;
@@ -138,10 +178,12 @@ static void read_on(isl_mesh *mesh)
 		return;
 	}
 	mesh->nesting--;
-	if (result == ISL_READ_VIOLATION)
+	if (result == ISL_READ_VIOLATION) {
 		isl_fail_link(mesh, peer, ISL_BROKEN);
-	else if (peer->linked)
+	} else if (peer->linked && !packet->from.posted) {
 		isl_notice_source(mesh, peer, packet->from, packet->size);
+		peer->asked_direct = peer->asked_direct || peer->link.reading.wants_ack;
+	}
 }
 
 bool isl_mesh_next(isl_mesh *mesh, isl_report *report)
@@ -149,7 +191,8 @@ bool isl_mesh_next(isl_mesh *mesh, isl_report *report)
 	while (!isl_take_report(mesh, report)) {
 		if (mesh->nesting == 0)
 			return false;
-		read_on(mesh);
+		if (!isl_read_bundled(mesh))
+			read_on(mesh);
 	}
 	return true;
 }

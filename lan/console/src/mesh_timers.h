@@ -24,6 +24,16 @@ enum {
 	OVERFLOW_PAUSE = 1000,
 	/* How long a dial lasts for a member whose link broke. */
 	LOST_DIAL_TIME = 600000,
+	/* A member opens OPENING_WINDOW links at a time, and ever fewer as round trips grow past CROWDED_TRIP. One that takes longer
+	 * than LEAST_OPENING_TIME and four round trips counts no more. */
+	OPENING_WINDOW = 8,
+	CROWDED_TRIP = 20,
+	LEAST_OPENING_TIME = 25,
+	/* After DEAF_ROUNDS of HELLOs with nothing heard from anyone, all dials together send one in DEAF_PACE. */
+	DEAF_ROUNDS = 24,
+	DEAF_PACE = 125,
+	/* For each of its links, how long a member of a large room leaves the dialling to a newcomer. */
+	YIELD_TIME = 4,
 	/* When a dial also goes through other members. */
 	DIAL_DETOUR_AFTER = 200,
 	/* How long a new dial is still likely to be answered. */
@@ -74,6 +84,90 @@ enum {
 	DIRECT_MEMORY = 5000,
 	/* The most frames, in bytes, that are cheap enough to send two ways. */
 	SMALL_PACKET = 300
+};
+
+/* Outages. */
+enum {
+	/* Silence counts as an outage once it is half as long again as any of the last GAP_PERIOD or two, and SILENCE_MARGIN more.
+	 * With fewer than OUTAGE_LINKS links it proves too little. */
+	GAP_PERIOD = 1000,
+	SILENCE_MARGIN = 8,
+	OUTAGE_LINKS = 4,
+	/* The whole room sends one probe in OUTAGE_PROBE_PACE, unless a member would then need over OUTAGE_PROBE_ROUND for all its links. */
+	OUTAGE_PROBE_PACE = 20,
+	OUTAGE_PROBE_ROUND = 2000,
+	/* This long without an answer to a probe, beside the frames of both ends, shows that it was not just a lull. */
+	REAL_OUTAGE = 30
+};
+
+/* Choosing a carrier. */
+enum {
+	/* The air is full when answers have typically waited FULL_QUEUE for FULL_TIME, while the room sends FULL_LOAD datagrams
+	 * a second. Behind a JAMMED_QUEUE, JAMMED_LOAD is enough. */
+	FULL_QUEUE = 12,
+	FULL_TIME = 300,
+	FULL_LOAD = 700,
+	JAMMED_QUEUE = 100,
+	JAMMED_LOAD = 300,
+	/* How often the member that would carry measures the queue at such a load. */
+	SAMPLE_PACE = 60,
+	/* How many others must take bundles for those to save frames. */
+	LEAST_BUNDLERS = 5,
+	/* Each member waits START_STEP longer to start carrying than the one before it in rank, and TAKE_OVER_STEP longer to take over. */
+	START_STEP = 400,
+	TAKE_OVER_STEP = 100,
+	LAST_TURN = 10,
+	/* A carrier sends each member something every BUNDLE_HEARTBEAT, or every round if that is longer.
+	 * It is overdue after CARRIER_SILENCE and two rounds. */
+	BUNDLE_HEARTBEAT = 100,
+	CARRIER_SILENCE = 160,
+	/* How long a member that is better placed than the carrier waits to take over. */
+	USURP_TIME = 2000,
+	/* A carrier stops when states sent straight would take under ROOMY_PERCENT of the air for LEAST_CALM.
+	 * That wait doubles, up to MOST_CALM, if the air is full again within RELAPSE_TIME. */
+	ROOMY_PERCENT = 55,
+	LEAST_CALM = 3000,
+	MOST_CALM = 200000,
+	RELAPSE_TIME = 60000,
+	/* How long it then goes on saying so. */
+	CEASE_TIME = 350,
+	/* While the air is full, each THRIFT_SHARE members slow the search for a silent one by its usual pace. */
+	THRIFT_SHARE = 3,
+	MOST_THRIFT = 10,
+	/* The time over which the room's states are counted. */
+	LOAD_PERIOD = 500
+};
+
+/* Carrying, and being carried. */
+enum {
+	/* A round of bundles goes out in slices of up to SLICE_SIZE members, and takes at least QUICKEST_ROUND. */
+	SLICE_SIZE = 8,
+	QUICKEST_ROUND = 8,
+	SLOWEST_ROUND = 1000,
+	/* The most that the pauses between one round's slices add up to. */
+	ROUND_PAUSE = 3,
+	/* The most time that one poll may spend on slices: a frame at 30 Hz. */
+	LONGEST_BURST = 34,
+	/* What a datagram between two stations costs on 802.11g, which is the slowest radio expected. */
+	SLOW_DATAGRAM_MICROS = 310,
+	SLOW_BYTE_NANOS = 300,
+	/* How often a member may ask for whole states, and how long it then gets them. */
+	REFRESH_PACE = 250,
+	/* How long a state is worth passing on. */
+	KEEP_TIME = 2000,
+	/* A little over the gap between a moving player's states. */
+	LEAST_POST_WAIT = 70,
+	/* Added to what the members in between may keep a packet and its ack. */
+	HOLD_MARGIN = 25,
+	/* A link whose ack is POST_PATIENCE overdue, with no queue to blame, does without the carrier for EXEMPT_TIME. */
+	POST_PATIENCE = 500,
+	EXEMPT_TIME = 5000,
+	MOST_EXEMPT = 3,
+	/* After this its packets go straight whatever the cause, so that it does not time out untried. */
+	LAST_POST = 2500,
+	/* In bytes: the most frames of a packet that goes by the carrier, and the backlog from which a link sends straight. */
+	MAX_POSTED = 256,
+	POST_BACKLOG = 1000
 };
 
 /* Sharing the socket. */

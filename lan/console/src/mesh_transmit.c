@@ -9,13 +9,18 @@ static isl_bytes make_packet(isl_mesh *mesh, isl_header header, isl_bytes frames
 	return isl_written(&w);
 }
 
+isl_bytes isl_make_datagram(isl_mesh *mesh, const isl_peer *peer, isl_packet packet)
+{
+	return make_packet(mesh, (isl_header){isl_token(peer->link.config.remote), packet.number}, packet.frames);
+}
+
 /* The one function through which every datagram leaves. */
 static void emit(const isl_mesh *mesh, isl_address to, isl_bytes datagram) { mesh->config.send(mesh->config.user, to, datagram); }
 
 /* Gives the datagram for the peer's path. Any copy for the direct path leaves here, since wrapping overwrites it. */
 static isl_bytes launch_packet(isl_mesh *mesh, const isl_peer *peer, isl_packet packet)
 {
-	isl_bytes datagram = make_packet(mesh, (isl_header){isl_token(peer->link.config.remote), packet.number}, packet.frames);
+	isl_bytes datagram = isl_make_datagram(mesh, peer, packet);
 	if (isl_also_direct(mesh, peer, packet.frames.size))
 		emit(mesh, isl_peer_address(peer), datagram);
 	return datagram;
@@ -64,6 +69,7 @@ void isl_send_signal(isl_mesh *mesh, isl_path to, isl_signal signal)
 	isl_writer w = isl_write(mesh->datagram, ISL_PADDED_SIGNAL);
 	signal.version = ISL_VERSION;
 	signal.from = mesh->config.id;
+	signal.wired = mesh->config.wired;
 	signal.room = mesh->config.room;
 	isl_put_signal(&w, &signal);
 	isl_transmit(mesh, to, isl_written(&w));
@@ -71,7 +77,7 @@ void isl_send_signal(isl_mesh *mesh, isl_path to, isl_signal signal)
 
 void isl_send_hello(isl_mesh *mesh, isl_path to, isl_id id, isl_key key, isl_key echo)
 {
-	isl_signal hello = {.kind = ISL_HELLO, .key = key, .echo = echo, .to = id, .window = ISL_WINDOW, .lanes = ISL_LANES, .far_detours = true};
+	isl_signal hello = {.kind = ISL_HELLO, .key = key, .echo = echo, .to = id, .window = ISL_WINDOW, .lanes = ISL_LANES, .far_detours = true, .bundles = true};
 	hello.max_message = mesh->config.max_message;
 	hello.channels = mesh->config.channels;
 	isl_send_signal(mesh, to, hello);

@@ -15,6 +15,7 @@ void isl_room_start(isl_room *room, isl_ms now, const isl_room_name *name, unsig
 	room->contacts.all = memset(memory, 0, room->contacts.slots * sizeof(isl_contact));
 
 	isl_mesh_config config = {.id = room->id, .room = *name, .max_message = ISL_MAX_MESSAGE, .random = io.random, .send = io.send, .user = io.user};
+	config.wired = io.wired;
 	isl_add_channel(&config.channels, ISL_GAME_CHANNEL);
 	isl_mesh_start(&room->mesh, now, &config, capacity, room->contacts.all + room->contacts.slots);
 	isl_start_election(&room->election, &room->mesh, &room->contacts, (uint8_t)capacity);

@@ -21,6 +21,7 @@ typedef struct {
 	void (*event)(void *user, const isl_event *event);
 	uint64_t (*random)(void);
 	void *user;
+	bool wired; /* what `send` sends on is a cable */
 } isl_room_io;
 
 /* The sign of a second host, which cannot be merged with. Its host is 0 while there is none. */
@@ -35,6 +36,7 @@ typedef struct {
 	isl_player player;
 	isl_kept_state state; /* every link sends from this one copy */
 	isl_ms sent_at;
+	unsigned repeats; /* of that state, as far as they count */
 } isl_own_state;
 
 /* The progress of this member's leaving. It is zero before that. */
@@ -101,6 +103,10 @@ void isl_room_send_state(isl_room *room, isl_bytes body);
 /* To one member, or with 0 to all. With a term it is mail.
  * The message is `header` and then `body`, so that the caller can change the one without a copy of the other. */
 isle_lan_result isl_room_send(isl_room *room, isl_id to, const uint32_t *term, isl_bytes header, isl_bytes body);
+/* Ends the link to a member that misses a message, so that the gap is not silent. */
+void isl_room_break_link(isl_room *room, isl_id member);
+/* Likewise for those that hold up a message to all. False if there are none, or no others. */
+bool isl_room_break_links_in_the_way(isl_room *room, size_t size);
 
 /* room_leave.c */
 void isl_room_leave(isl_room *room, isl_reason reason, isle_lan_result cause);

@@ -28,6 +28,8 @@ typedef struct {
 	uint8_t body[ISL_MAX_STATE_BODY];
 } isl_kept_state;
 
+static inline isl_state isl_state_of(const isl_kept_state *kept) { return (isl_state){kept->sequence, kept->clock, {kept->body, kept->size}}; }
+
 /* It is a member once it has arrived, and is forgotten when the link ends. */
 typedef struct {
 	isl_id id;
@@ -40,9 +42,7 @@ typedef struct {
 
 	/* What it has sent. */
 	isl_player player;
-	bool has_state;
-	uint32_t sequence;         /* of the last state delivered */
-	isl_kept_state held_state; /* the newest that overtook the JOIN */
+	isl_kept_state state; /* its newest: delivered, or held until the JOIN that it overtook. A carrier sends from this copy */
 
 	/* What it has been sent. */
 	bool state_streamed; /* our first state, which goes in the stream */

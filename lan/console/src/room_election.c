@@ -37,5 +37,5 @@ void isl_renew_dials(isl_election *e)
 	for (int i = 0; i < e->roster.count; i++)
 		isl_mesh_dial(e->mesh, e->roster.seats[i].id, isl_seat_address(&e->roster.seats[i]));
 	EACH_CONTACT(c, e->contacts)
-		isl_mesh_dial(e->mesh, c->standing.choice, ISL_NO_ADDRESS);
+		isl_mesh_dial_host(e->mesh, c->standing.choice, ISL_NO_ADDRESS);
 }

@@ -10,7 +10,7 @@ static void hear_status(isl_election *e, isl_contact *from, const isl_control *s
 		standing->deposed_at = e->mesh->now;
 	standing->choice = status->number;
 	standing->said_roster = standing->told_full = false;
-	isl_mesh_dial(e->mesh, status->number, isl_mesh_reachable(from->peer, status->address));
+	isl_mesh_dial_host(e->mesh, status->number, isl_mesh_reachable(from->peer, status->address));
 }
 
 static void hear_roster(const isl_election *e, isl_contact *from)

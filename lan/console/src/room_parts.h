@@ -42,6 +42,8 @@ bool isl_is_recipient(const isl_contact *c, isl_id to);
 /* Ends the links that would hold up a message to others for too long. */
 void isl_make_way(isl_room *room, isl_id to, size_t size);
 bool isl_must_wait(const isl_room *room, isl_id to, size_t size);
+/* Whether a message to all would have to wait for this member. */
+bool isl_is_in_the_way(const isl_room *room, const isl_contact *c, size_t size);
 
 /* room_review.c */
 /* Brings this member's stand up to date, and tells whom it concerns. */

@@ -11,7 +11,7 @@ static void offer_state(isl_room *room, isl_contact *c)
 	isl_bytes body = isl_span(own->body, own->size);
 	bool would_wait = isl_link_backlog(&c->peer->link) > isl_blocks_for(ISL_MAX_SEGMENT) || !isl_link_has_credit_for(&c->peer->link, body.size);
 	if (c->state_streamed || would_wait)
-		isl_mesh_offer_state(c->peer, (isl_state){own->sequence, own->clock, body});
+		isl_mesh_offer_state(&room->mesh, c->peer, isl_state_of(own));
 	if (!c->state_streamed)
 		isl_tell(&room->mesh, c, (isl_control){.kind = ISL_CONTROL_STATE, .number = own->sequence, .clock = own->clock, .data = body});
 	c->state_streamed = true;
@@ -19,13 +19,17 @@ static void offer_state(isl_room *room, isl_contact *c)
 
 void isl_introduce_self(isl_room *room, isl_contact *c)
 {
-	const isl_own_state *own = &room->own;
+	isl_own_state *own = &room->own;
 	bool fresh = own->state.size && isl_room_now(room) < own->sent_at + ISL_TIMEOUT;
-	bool may_have_it = own->sent_at <= c->peer->ended_at; /* from its last link */
+	/* It may have the state from its last link, or from a carrier until it learnt of that link's end. */
+	bool carried_meanwhile = c->peer->ended_at && isl_mesh_has_carried(&room->mesh, own->state.sequence);
+	bool may_have_it = own->sent_at <= c->peer->ended_at || carried_meanwhile;
 	if (own->player.actor)
 		send_join(room, c);
 	if (fresh && !may_have_it)
 		offer_state(room, c);
+	else
+		own->repeats = 0; /* so that it gets the game's next */
 }
 
 void isl_room_set_player(isl_room *room, const isl_player *player)
@@ -38,9 +42,26 @@ void isl_room_set_player(isl_room *room, const isl_player *player)
 			send_join(room, c);
 }
 
+/* A game takes speed from the step between two states, so it must get a repeat to see the stop, even under loss. After that
+ * it needs only enough to keep the player. */
+static bool thins_out(isl_own_state *own, isl_ms now, isl_bytes body)
+{
+	if (!isl_equal(body, isl_state_of(&own->state).body)) {
+		own->repeats = 0;
+		return false;
+	}
+	if (own->repeats < STILL_REPEATS) {
+		own->repeats++;
+		return false;
+	}
+	return now < own->sent_at + STILL_PACE;
+}
+
 void isl_room_send_state(isl_room *room, isl_bytes body)
 {
 	isl_own_state *own = &room->own;
+	if (thins_out(own, isl_room_now(room), body))
+		return;
 	own->sent_at = isl_room_now(room);
 	own->state.sequence++;
 	own->state.clock = (uint32_t)own->sent_at;

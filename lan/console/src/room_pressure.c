@@ -31,6 +31,12 @@ bool isl_must_wait(const isl_room *room, isl_id to, size_t size)
 	return !isl_mesh_has_space(&room->mesh, size);
 }
 
+bool isl_is_in_the_way(const isl_room *room, const isl_contact *c, size_t size)
+{
+	bool fills_pool = !isl_mesh_has_space(&room->mesh, size) && isl_link_backlog(&c->peer->link) >= room->mesh.message_blocks / 2;
+	return fills_pool || is_full_recipient(room, c, 0, size);
+}
+
 static bool is_stuck(const isl_room *room, const isl_contact *c) { return isl_link_stuck_for(&c->peer->link, isl_room_now(room)) >= STUCK_TIME; }
 
 /* Its link is stuck, or its application does not read. */

@@ -7,31 +7,49 @@ static void end_and_review(isl_room *room, isl_contact *c, isl_reason why)
 	room->review_due = true;
 }
 
-/* Takes a state from a frame or from the stream. Only here are its bytes read as the game's fields. */
-static void on_state(const isl_room *room, isl_contact *c, uint32_t sequence, isl_bytes body)
+static void deliver_state(const isl_room *room, const isl_contact *c)
 {
-	isl_kept_state *held = &c->held_state;
-	bool stale = c->has_state && !isl_after(sequence, c->sequence);
-	if (stale || isl_check_state(body) != ISL_VALID)
+	if (c->player.actor && c->state.size > 0)
+		isl_emit(room, (isl_event){ISL_EVENT_STATE, c->id, c->state.sequence, isl_state_of(&c->state).body, &c->player});
+}
+
+static bool is_stale(const isl_contact *c, uint32_t sequence) { return c->state.size > 0 && !isl_after(sequence, c->state.sequence); }
+
+/* Takes a state from a frame or from the stream. Only here are its bytes read as the game's fields. */
+static void on_state(const isl_room *room, isl_contact *c, isl_state state)
+{
+	if (is_stale(c, state.sequence) || isl_check_state(state.body) != ISL_VALID)
 		return;
-	if (c->player.actor) {
-		c->has_state = true;
-		c->sequence = sequence;
-		isl_emit(room, (isl_event){ISL_EVENT_STATE, c->id, sequence, body, &c->player});
-	} else if (held->size == 0 || isl_after(sequence, held->sequence)) {
-		held->sequence = sequence;
-		held->size = (uint8_t)body.size;
-		memcpy(held->body, body.data, body.size);
-	}
+	isl_mesh_forget_kept(c->peer);
+	c->state.sequence = state.sequence;
+	c->state.clock = state.clock;
+	c->state.size = (uint8_t)state.body.size;
+	memcpy(c->state.body, state.body.data, state.body.size);
+	deliver_state(room, c);
+}
+
+static void on_carried_state(isl_room *room, isl_contact *c, const isl_report *report)
+{
+	uint8_t body[ISL_MAX_STATE_BODY];
+	isl_state state;
+	/* Before the first state of this stay, it could be one that the last stay has shown. */
+	if (c->state.size == 0)
+		return;
+	if (isl_complete_carried(&report->of.carried, isl_state_of(&c->state), body, &state))
+		on_state(room, c, state);
+	else if (!is_stale(c, state.sequence))
+		isl_mesh_refresh(&room->mesh);
+	/* Also one that had come another way before: the others may lack it. */
+	if (report->kind == ISL_REPORT_CARRY && state.sequence == c->state.sequence)
+		isl_mesh_keep(&room->mesh, c->peer, isl_state_of(&c->state), isl_words_within(report->of.carried.steady, c->state.size));
 }
 
 static void on_join(const isl_room *room, isl_contact *c, const isl_player *player)
 {
-	isl_kept_state *held = &c->held_state;
+	bool is_first = !c->player.actor;
 	c->player = *player;
-	if (held->size > 0)
-		on_state(room, c, held->sequence, isl_span(held->body, held->size));
-	held->size = 0;
+	if (is_first)
+		deliver_state(room, c);
 }
 
 static void deliver(const isl_room *room, const isl_contact *from, uint8_t channel, isl_bytes data)
@@ -48,7 +66,7 @@ static void on_members_control(isl_room *room, isl_contact *c, const isl_control
 	else if (control->kind == ISL_CONTROL_JOIN)
 		on_join(room, c, &control->player);
 	else if (control->kind == ISL_CONTROL_STATE)
-		on_state(room, c, control->number, control->data);
+		on_state(room, c, (isl_state){control->number, control->clock, control->data});
 	else if (isl_room_hosts_term(room, control->number))
 		deliver(room, c, control->channel, control->data);
 }
@@ -139,7 +157,11 @@ static void on_report(isl_room *room, const isl_report *report)
 		on_control(room, contact_in(room, report), report->of.entry);
 		break;
 	case ISL_REPORT_STATE:
-		on_state(room, contact_in(room, report), report->of.state.sequence, report->of.state.body);
+		on_state(room, contact_in(room, report), report->of.state);
+		break;
+	case ISL_REPORT_CARRY:
+	case ISL_REPORT_BUNDLED:
+		on_carried_state(room, contact_in(room, report), report);
 		break;
 	case ISL_REPORT_MOVED:
 		if (isl_hosting(&room->election))

@@ -37,3 +37,28 @@ isle_lan_result isl_room_send(isl_room *room, isl_id to, const uint32_t *term, i
 	isl_mesh_release_entry(&room->mesh, entry);
 	return result;
 }
+
+void isl_room_break_link(isl_room *room, isl_id member)
+{
+	isl_contact *c = isl_find_contact(&room->contacts, member);
+	if (c && isl_room_active(room)) {
+		isl_end_link(room, c, ISL_BROKEN);
+		isl_review(room);
+	}
+}
+
+bool isl_room_break_links_in_the_way(isl_room *room, size_t size)
+{
+	isl_id in_the_way[ISL_MAX_MEMBERS];
+	size_t count = 0;
+	bool one_could_take_it = false;
+	EACH_CONTACT(c, &room->contacts) {
+		if (!isl_is_in_the_way(room, c, ISL_MAIL_OVERHEAD + size))
+			one_could_take_it = one_could_take_it || isl_is_recipient(c, 0);
+		else if (count < ISL_MAX_MEMBERS)
+			in_the_way[count++] = c->id;
+	}
+	for (size_t i = 0; one_could_take_it && i < count; i++)
+		isl_room_break_link(room, in_the_way[i]);
+	return one_could_take_it && count > 0;
+}

@@ -62,4 +62,7 @@ enum {
 	CLOSE_PACE = 20
 };
 
+/* A state that equals the one before is sent STILL_REPEATS times, and then once in STILL_PACE. */
+enum { STILL_REPEATS = 3, STILL_PACE = 500 };
+
 #endif

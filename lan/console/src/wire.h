@@ -33,7 +33,8 @@ static inline bool isl_valid_key(isl_key key) { return isl_token(key) != 0 && is
 
 typedef enum { ISL_NO_REASON, ISL_LEFT, ISL_TIMED_OUT, ISL_OVERFLOW, ISL_ROOM_FULL, ISL_BROKEN } isl_reason;
 
-enum { ISL_REFUSE, ISL_HELLO, ISL_PROBE, ISL_INFO, ISL_CHALLENGE, ISL_RESPONSE };
+enum { ISL_REFUSE, ISL_HELLO, ISL_PROBE, ISL_INFO, ISL_CHALLENGE, ISL_RESPONSE, ISL_AIR };
+enum { ISL_ASK_AIR = 255 }; /* the index with which a PROBE asks for an AIR in place of an INFO */
 enum { ISL_REFUSED_VERSION = 1, ISL_REFUSED_FINGERPRINT };
 
 typedef struct {
@@ -50,11 +51,20 @@ typedef struct {
 	isl_bytes text;
 } isl_needed_game;
 
+/* How a member finds the network. */
+typedef struct {
+	bool full;
+	isl_id carrier; /* 0 while states go straight */
+	uint16_t pace;  /* the carrier's */
+} isl_air_report;
+
 typedef struct {
 	uint8_t version, kind;
 	isl_key key;
 	uint32_t nonce; /* CHALLENGE, RESPONSE */
 	uint8_t first;  /* PROBE, INFO */
+	bool wired;     /* HELLO, AIR */
+	isl_air_report air;
 	/* REFUSE */
 	uint8_t cause;
 	isl_needed_game needed;
@@ -65,7 +75,7 @@ typedef struct {
 	/* HELLO */
 	isl_key echo;
 	isl_id to;
-	bool guest, grants, far_detours;
+	bool guest, nudges, grants, far_detours, bundles;
 	uint8_t lanes;
 	uint16_t window;
 	uint32_t max_message;
@@ -94,7 +104,12 @@ enum {
 	ISL_FRAME_CLOSE,
 	ISL_FRAME_FORWARD,
 	ISL_FRAME_FORWARDED,
-	ISL_FRAME_LANE = 13 /* only on the wire: as a value it is a PART, a MESSAGE or a CONTROL with a lane */
+	ISL_FRAME_LANE = 13, /* only on the wire: as a value it is a PART, a MESSAGE or a CONTROL with a lane */
+	ISL_FRAME_CARRY,
+	ISL_FRAME_BUNDLE,
+	ISL_FRAME_POST,
+	ISL_FRAME_POSTED,
+	ISL_FRAME_REFRESH
 };
 
 /* The lanes that this peer has. A member that announces none has only the first. */
@@ -114,7 +129,7 @@ typedef struct {
 	bool wants_ack;
 	uint8_t lane;     /* segments */
 	bool final;       /* CLOSE: its sender has left the room */
-	uint32_t number;  /* ACK's largest, a sequence, a segment number, a reason or a member */
+	uint32_t number;  /* ACK's largest, a sequence, a segment number, a reason, a member or a pace */
 	uint32_t clock;   /* states */
 	uint64_t missing; /* ACK */
 	isl_bytes data;
@@ -136,6 +151,27 @@ typedef struct {
 	uint32_t sequence, clock;
 	isl_bytes body;
 } isl_state;
+
+/* A set of a state's words. */
+typedef uint64_t isl_words;
+
+#define ISL_ALL_WORDS (~(isl_words)0)
+
+static inline bool isl_has_word(isl_words words, size_t index) { return words >> index & 1; }
+
+enum {
+	ISL_MAX_WORDS = ISL_MAX_STATE_BODY / 4 + 1,
+	ISL_STEADY_TIME = 2000,                           /* for which a word must have been the same, by its sender's clock, to be left out */
+	ISL_MAX_CARRIED = 4 + 6 + 8 + ISL_MAX_STATE_BODY /* an id, the stamp and the size, the steady words, and all words */
+};
+
+/* A state on its way through a carrier. */
+typedef struct {
+	uint32_t sequence, clock; /* of which 16 and 24 bits travel */
+	uint8_t size;             /* of the whole body */
+	isl_words steady;
+	isl_bytes data; /* the body: whole in a CARRY, and without the steady words in a BUNDLE */
+} isl_carried;
 
 /* Every contact keeps a roster of these, so the address is spelt out: an isl_address would bring its padding. */
 typedef struct {
@@ -210,6 +246,14 @@ bool isl_next_frame(isl_reader *frames, isl_frame *frame);
 isl_builder isl_begin_frames(uint8_t *buffer, size_t budget);
 /* Returns false, and writes nothing, if the frame does not fit. */
 bool isl_put_frame(isl_builder *b, const isl_frame *frame);
+/* Appends to the last frame's body. Returns false, and writes nothing, if that does not fit. */
+bool isl_extend_frame(isl_builder *b, isl_bytes more);
+/* Sets that bit in the last frame. */
+void isl_ask_for_ack(isl_builder *b);
+/* The frames so far, in the form that more can follow. */
+static inline isl_bytes isl_unfinished_frames(const isl_builder *b) { return isl_written(&b->w); }
+/* Goes on after `size` such bytes in the buffer. At least one frame must be put. */
+isl_builder isl_resume_frames(uint8_t *buffer, size_t budget, size_t size);
 /* The size that isl_end_frames would give now. */
 size_t isl_frames_size(const isl_builder *b);
 isl_bytes isl_end_frames(isl_builder *b);
@@ -223,6 +267,30 @@ bool isl_parse_body(isl_bytes body, isl_frame *frame);
 static inline uint8_t isl_wire_type(const isl_frame *frame) { return frame->lane == ISL_MAIN_LANE ? frame->type : (uint8_t)ISL_FRAME_LANE; }
 size_t isl_body_size(const isl_frame *frame);
 void isl_put_body(isl_writer *w, const isl_frame *frame);
+
+/* wire_carried.c */
+/* Leaves only the words that a body of the given size has. */
+isl_words isl_words_within(isl_words words, size_t size);
+/* The words in which two bodies differ: all, if their sizes do. */
+isl_words isl_changed_words(isl_bytes a, isl_bytes b);
+/* Gives the sequence its high bits. It may come out before `last`. */
+uint32_t isl_complete_sequence(const isl_carried *carried, uint32_t last);
+/* Makes it whole, in a buffer of ISL_MAX_STATE_BODY if need be. False if `last` is too old to have the words that are left out. */
+bool isl_complete_carried(const isl_carried *carried, isl_state last, uint8_t *buffer, isl_state *state);
+/* The head is all but the data. */
+void isl_get_carried_head(isl_reader *r, isl_carried *carried);
+void isl_put_carried_head(isl_writer *w, const isl_carried *carried);
+size_t isl_unsteady_size(const isl_carried *carried);
+void isl_put_unsteady(isl_writer *w, const isl_carried *whole);
+
+/* wire_bundle.c: each buffer holds ISL_MAX_CARRIED bytes. */
+bool isl_parse_carry(isl_bytes body, isl_carried *carried);
+isl_bytes isl_make_carry(uint8_t *buffer, const isl_carried *whole);
+/* Takes the next state off a BUNDLE's data. */
+bool isl_next_bundled(isl_reader *states, isl_id *from, isl_carried *carried);
+bool isl_check_bundled(isl_bytes states);
+/* One state of a BUNDLE's data, without its steady words. */
+isl_bytes isl_make_bundled(uint8_t *buffer, isl_id from, const isl_carried *whole);
 
 /* wire_control.c */
 /* A ROSTER's seats are stored in `roster`. */

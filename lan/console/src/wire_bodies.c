@@ -34,7 +34,13 @@ static layout layout_of(uint8_t type)
 		return (layout){1, 0, 0, ANY};
 	case ISL_FRAME_FORWARD:
 	case ISL_FRAME_FORWARDED:
+	case ISL_FRAME_POST:
+	case ISL_FRAME_POSTED:
 		return (layout){4, 0, 1, ANY};
+	case ISL_FRAME_BUNDLE:
+		return (layout){2, 0, 0, ANY};
+	case ISL_FRAME_CARRY:
+	case ISL_FRAME_REFRESH:
 	case ISL_FRAME_PING:
 	default:
 		return (layout){0, 0, 0, ANY};
@@ -48,6 +54,14 @@ static void get_lane(isl_reader *r, isl_frame *frame)
 	frame->type = (uint8_t)(ISL_FRAME_PART + (both >> LANE_TYPE_SHIFT));
 	if (frame->lane == ISL_MAIN_LANE || frame->type > ISL_FRAME_CONTROL)
 		r->bad = true;
+}
+
+static bool has_valid_data(const isl_frame *frame)
+{
+	isl_carried carried;
+	if (frame->type == ISL_FRAME_CARRY)
+		return isl_parse_carry(frame->data, &carried);
+	return frame->type != ISL_FRAME_BUNDLE || isl_check_bundled(frame->data);
 }
 
 bool isl_parse_body(isl_bytes body, isl_frame *frame)
@@ -65,7 +79,7 @@ bool isl_parse_body(isl_bytes body, isl_frame *frame)
 	bool well_formed = !r.bad && r.left >= shape.least && r.left <= shape.most;
 	frame->missing = frame->type == ISL_FRAME_ACK ? isl_get(&r, r.left) : 0;
 	frame->data = isl_rest(&r);
-	return well_formed;
+	return well_formed && has_valid_data(frame);
 }
 
 /* An ACK leaves out the bytes after its last missing packet. */

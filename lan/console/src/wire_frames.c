@@ -50,6 +50,25 @@ bool isl_put_frame(isl_builder *b, const isl_frame *frame)
 	return true;
 }
 
+bool isl_extend_frame(isl_builder *b, isl_bytes more)
+{
+	if (more.size > b->w.capacity - b->w.size)
+		return false;
+	isl_put_bytes(&b->w, more);
+	isl_writer length = isl_write(b->w.data + b->last + 1, LENGTH_SIZE);
+	isl_put(&length, b->w.size - b->last - FRAME_OVERHEAD, LENGTH_SIZE);
+	return true;
+}
+
+void isl_ask_for_ack(isl_builder *b) { b->w.data[b->last] |= WANTS_ACK; }
+
+isl_builder isl_resume_frames(uint8_t *buffer, size_t budget, size_t size)
+{
+	isl_builder b = isl_begin_frames(buffer, budget);
+	b.w.size = size;
+	return b;
+}
+
 size_t isl_frames_size(const isl_builder *b) { return b->w.size > 0 ? b->w.size - LENGTH_SIZE : 0; }
 
 isl_bytes isl_end_frames(isl_builder *b)

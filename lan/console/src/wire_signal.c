@@ -2,8 +2,9 @@
 
 enum { KEY_SIZE = 6 };
 
-/* A HELLO's flags. Bit 1 is for nudges, which this peer lacks. */
-enum { GUEST = 1, GRANTS = 4, FAR_DETOURS = 8 };
+/* A HELLO's flags, and an AIR's. */
+enum { GUEST = 1, NUDGES = 2, GRANTS = 4, FAR_DETOURS = 8, BUNDLES = 16, WIRED = 32 };
+enum { AIR_FULL = 1, AIR_WIRED = 2 };
 
 /* A REFUSE of the first release ends after its cause. */
 static void get_refusal(isl_reader *r, isl_signal *s)
@@ -39,8 +40,11 @@ static bool get_hello(isl_reader *r, isl_signal *s)
 	s->fingerprint = isl_get(r, 8);
 	uint8_t flags = isl_get8(r);
 	s->guest = (flags & GUEST) != 0;
+	s->nudges = (flags & NUDGES) != 0;
 	s->grants = (flags & GRANTS) != 0;
 	s->far_detours = (flags & FAR_DETOURS) != 0;
+	s->bundles = (flags & BUNDLES) != 0;
+	s->wired = (flags & WIRED) != 0;
 	s->window = isl_get16(r);
 	s->max_message = isl_get32(r);
 	for (size_t i = 0; i < sizeof s->channels.bits; i++)
@@ -56,7 +60,8 @@ static void put_hello(isl_writer *w, const isl_signal *s)
 	isl_put(w, s->from, 4);
 	isl_put(w, s->to, 4);
 	isl_put(w, s->fingerprint, 8);
-	isl_put(w, (unsigned)(s->guest * GUEST | s->grants * GRANTS | s->far_detours * FAR_DETOURS), 1);
+	int features = s->nudges * NUDGES | s->grants * GRANTS | s->far_detours * FAR_DETOURS | s->bundles * BUNDLES;
+	isl_put(w, (unsigned)(s->guest * GUEST | features | s->wired * WIRED), 1);
 	isl_put(w, s->window, 2);
 	isl_put(w, s->max_message, 4);
 	isl_put_bytes(w, isl_span(s->channels.bits, sizeof s->channels.bits));
@@ -114,6 +119,22 @@ static void put_info(isl_writer *w, const isl_signal *s)
 	isl_put_bytes(w, s->members);
 }
 
+static void get_air(isl_reader *r, isl_signal *s)
+{
+	uint8_t flags = isl_get8(r);
+	s->air.full = (flags & AIR_FULL) != 0;
+	s->wired = (flags & AIR_WIRED) != 0;
+	s->air.carrier = isl_get32(r);
+	s->air.pace = isl_get16(r);
+}
+
+static void put_air(isl_writer *w, const isl_signal *s)
+{
+	isl_put(w, (unsigned)(s->air.full * AIR_FULL | s->wired * AIR_WIRED), 1);
+	isl_put(w, s->air.carrier, 4);
+	isl_put(w, s->air.pace, 2);
+}
+
 bool isl_is_signal(isl_bytes datagram)
 {
 	isl_reader r = isl_read(datagram);
@@ -147,6 +168,9 @@ bool isl_parse_signal(isl_bytes datagram, isl_signal *signal)
 	case ISL_RESPONSE:
 		signal->nonce = isl_get32(&r);
 		return signal->nonce != 0;
+	case ISL_AIR:
+		get_air(&r, signal);
+		return !r.bad;
 	default:
 		return false;
 	}
@@ -171,6 +195,9 @@ void isl_put_signal(isl_writer *w, const isl_signal *signal)
 		break;
 	case ISL_INFO:
 		put_info(w, signal);
+		break;
+	case ISL_AIR:
+		put_air(w, signal);
 		break;
 	default:
 		isl_put(w, signal->nonce, 4);

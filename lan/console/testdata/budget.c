@@ -36,6 +36,7 @@ int main(int argc, char **argv)
 {
 	static isl_block blocks[BLOCKS];
 	static isl_link sender, receiver;
+	static isl_strain strain;
 	isl_pool pool;
 	isl_chain entry = 0;
 	isl_ms now = 1;
@@ -44,8 +45,8 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < sizeof pattern; i++)
 		pattern[i] = (uint8_t)(i % 251);
 	isl_pool_init(&pool, blocks, BLOCKS, 0);
-	isl_link_open(&sender, now, &(isl_link_config){1, 2, ISL_WINDOW, budget, &pool, &pool, true, false});
-	isl_link_open(&receiver, now, &(isl_link_config){2, 1, ISL_WINDOW, budget, &pool, &pool, true, false});
+	isl_link_open(&sender, now, &(isl_link_config){1, 2, ISL_WINDOW, budget, &pool, &pool, true, false, true, &strain});
+	isl_link_open(&receiver, now, &(isl_link_config){2, 1, ISL_WINDOW, budget, &pool, &pool, true, false, true, &strain});
 
 	CHECK(isl_chain_append(&pool, &entry, isl_span(pattern, sizeof pattern), ISL_FRAME_MESSAGE));
 	isl_link_queue(&sender, entry, ISL_IN_TURN);

@@ -70,6 +70,10 @@ static isle_lan_result run(const char *command, char *line)
 		isle_lan_poll(lan, print_message, NULL);
 	} else if (strcmp(command, "describe") == 0) {
 		puts(isle_lan_describe_error(lan));
+	} else if (strcmp(command, "wired") == 0) {
+		isle_lan_set_wired(lan, 1);
+	} else if (strcmp(command, "carrier") == 0) {
+		printf("%lu\n", (unsigned long)isle_lan_get_carrier(lan));
 	} else if (strcmp(command, "leave") == 0) {
 		isle_lan_leave(lan);
 	} else {

@@ -2,8 +2,9 @@
  * An input is a list of steps, each an operation byte, a u16 length and that many bytes. */
 #include "check.h"
 #include "game.h"
+#include "mesh_parts.h"
 
-enum { CAPACITY = 4, LINKS = 3, RAW = LINKS, WAIT, GAME_SENDS, CONTROL, OPERATIONS };
+enum { CAPACITY = 4, LINKS = 3, RAW = LINKS, WAIT, GAME_SENDS, CONTROL, ROLE, OPERATIONS };
 
 static isl_room room;
 static isl_game game;
@@ -62,6 +63,7 @@ static void receive_hello(size_t link, isl_key echo)
 	hello.max_message = 1000;
 	hello.lanes = link == 1 ? 0 : ISL_LANES;
 	hello.grants = hello.far_detours = link != 1;
+	hello.bundles = true;
 	memset(&hello.channels, 0xFF, sizeof hello.channels);
 	isl_put_signal(&w, &hello);
 	isl_room_receive(&room, address_of(link), isl_written(&w));
@@ -84,7 +86,7 @@ static void set_up(void)
 	memory = memory ? memory : malloc(isl_room_memory_size(CAPACITY));
 	draws = 0;
 	isl_game_init(&game);
-	isl_room_start(&room, 10000, &name, CAPACITY, memory, (isl_room_io){check_sent, on_event, predictable, &game});
+	isl_room_start(&room, 10000, &name, CAPACITY, memory, (isl_room_io){check_sent, on_event, predictable, &game, false});
 	isl_room_add_seed(&room, address_of(RAW));
 	for (int i = 0; i < 4; i++)
 		run(100);
@@ -102,6 +104,18 @@ static void set_up(void)
 	CHECK(game.known_count == LINKS - 1);
 }
 
+/* Makes it carry, be carried by the first link, or neither. Carried states need one to build on. */
+static void take_role(uint8_t choice)
+{
+	const uint8_t state[1 + 8 + ISL_STATE_SIZE] = {ISL_CONTROL_STATE, [9] = 1};
+	const uint8_t bundle[] = {0x80 | ISL_FRAME_BUNDLE, 10, 0};
+	receive_control(0, isl_span(state, sizeof state));
+	if (choice % 3 == 1)
+		isl_start_carrying(&room.mesh);
+	else if (choice % 3 == 2)
+		receive_frames(0, isl_span(bundle, sizeof bundle));
+}
+
 static void step(uint8_t operation, isl_bytes bytes)
 {
 	size_t kind = operation % OPERATIONS;
@@ -111,6 +125,8 @@ static void step(uint8_t operation, isl_bytes bytes)
 		isl_room_receive(&room, address_of(RAW), bytes);
 	else if (kind == CONTROL)
 		receive_control(operation / OPERATIONS % LINKS, bytes);
+	else if (kind == ROLE)
+		take_role(operation / OPERATIONS);
 	else if (kind == GAME_SENDS && isl_room_active(&room))
 		isl_game_send(&game, &room, bytes);
 	run(kind == WAIT ? operation * 21 : 1);

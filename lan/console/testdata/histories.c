@@ -1,20 +1,22 @@
 /* histories FIRST COUNT: random trouble for a room of consoles, one history for each seed. */
 #include "world.h"
 
-enum { CONSOLES = 6, TROUBLES = 12 };
+enum { TROUBLES = 12, FULL_AIR_EVERY = 8 };
+
+static int members;
 
 static void split(void)
 {
-	unsigned sides = below(1 << CONSOLES);
-	for (int a = 0; a < CONSOLES; a++)
-		for (int b = 0; b < CONSOLES; b++)
+	unsigned sides = below(1U << members);
+	for (int a = 0; a < members; a++)
+		for (int b = 0; b < members; b++)
 			net.cut[a][b] = (sides >> a & 1) != (sides >> b & 1);
 }
 
 static void cut_any_links(void)
 {
 	unsigned share = 30 + below(40);
-	for (int a = 0; a < CONSOLES; a++)
+	for (int a = 0; a < members; a++)
 		for (int b = 0; b < a; b++)
 			if (below(100) < share)
 				cut(a, b);
@@ -48,10 +50,10 @@ static void trouble(int n, unsigned capacity)
 		split();
 		break;
 	case 4:
-		net.cut[n][below(CONSOLES)] = true;
+		net.cut[n][below((unsigned)members)] = true;
 		break;
 	case 5:
-		cut(n, (int)below(CONSOLES));
+		cut(n, (int)below((unsigned)members));
 		break;
 	case 6:
 		c->next_poll = sim_now + below(9000);
@@ -80,24 +82,24 @@ static void trouble(int n, unsigned capacity)
 static int count_playing(void)
 {
 	int count = 0;
-	for (int n = 0; n < CONSOLES; n++)
+	for (int n = 0; n < members; n++)
 		count += status_of(n) == ISLE_LAN_SEATED || status_of(n) == ISLE_LAN_ALONE;
 	return count;
 }
 
 /* Everyone hears everyone's last word, and the host gets everyone's mail. */
-static void check_last_words(void)
+static void check_last_words(int64_t limit)
 {
 	unsigned mail = 0;
-	for (int n = 0; n < CONSOLES; n++) {
+	for (int n = 0; n < members; n++) {
 		consoles[n].mail = 0;
 		if (status_of(n) == ISLE_LAN_SEATED)
 			CHECK(send_numbered(n, 100) == ISLE_LAN_OK && send_plain(n, MAIL, TO_HOST, 100) == ISLE_LAN_OK);
 	}
-	run_for(2000);
-	for (int a = 0; a < CONSOLES; a++) {
+	run_for(limit);
+	for (int a = 0; a < members; a++) {
 		mail += consoles[a].mail;
-		for (int b = 0; b < CONSOLES; b++)
+		for (int b = 0; b < members; b++)
 			if (a != b && status_of(a) == ISLE_LAN_SEATED && status_of(b) == ISLE_LAN_SEATED)
 				CHECK(sighting_of(a, consoles[b].id)->number == consoles[b].sent);
 	}
@@ -108,7 +110,7 @@ static bool are_neighbours(int a, int b) { return a != b && !net.cut[a][b] && st
 
 static bool within_one_detour(int a, int b)
 {
-	for (int relay = 0; relay < CONSOLES; relay++)
+	for (int relay = 0; relay < members; relay++)
 		if (are_neighbours(a, relay) && are_neighbours(relay, b))
 			return true;
 	return a == b || are_neighbours(a, b);
@@ -116,8 +118,8 @@ static bool within_one_detour(int a, int b)
 
 static void check_told_of_split(void)
 {
-	for (int a = 0; a < CONSOLES; a++)
-		for (int b = 0; b < CONSOLES; b++)
+	for (int a = 0; a < members; a++)
+		for (int b = 0; b < members; b++)
 			if (are_neighbours(a, b) && consoles[a].host != consoles[b].host)
 				CHECK(isle_lan_get_warning(use(a)) == ISLE_LAN_SPLIT);
 }
@@ -126,21 +128,21 @@ static void check_told_of_split(void)
 static void check_reach(void)
 {
 	const int64_t cuts_time = 35000; /* a time-out, a succession down the whole line, and the wait before a split is reported */
-	bool near[CONSOLES];
+	bool near[MAX_CONSOLES];
 	int host = 0;
 	while (status_of(host) != ISLE_LAN_SEATED || consoles[host].host != consoles[host].id)
 		host++;
 	net.loss = net.loss ? 5 : 0; /* a far detour loses packets on four hops each way */
 	cut_any_links();
-	for (int n = 0; n < CONSOLES; n++) {
+	for (int n = 0; n < members; n++) {
 		near[n] = within_one_detour(host, n);
 		for (size_t i = 0; i < consoles[n].seen_count; i++)
 			consoles[n].seen[i].leaves = 0;
 	}
 	run_for(cuts_time);
-	for (int a = 0; a < CONSOLES; a++) {
+	for (int a = 0; a < members; a++) {
 		CHECK(!near[a] || consoles[a].host == consoles[host].id);
-		for (int b = 0; b < CONSOLES; b++)
+		for (int b = 0; b < members; b++)
 			if (a != b && near[a] && near[b])
 				CHECK(sighting_of(a, consoles[b].id)->present && sighting_of(a, consoles[b].id)->leaves == 0);
 	}
@@ -150,32 +152,75 @@ static void check_reach(void)
 static void history(uint64_t seed)
 {
 	reset_world(seed);
+	members = 6;
 	int capacity = (const int[]){4, 4, 8, 16, 16, 16, 16, 64}[below(8)];
 	net.loss = below(3) * 10;
 	net.duplication = below(2) * 10;
 	net.reordering = below(2) * 10;
 	net.kbits = (const unsigned[]){0, 0, 1000, 4000}[below(4)];
 	net.no_multicast = below(4) == 0;
-	for (int n = 0; n < CONSOLES; n++) {
+	for (int n = 0; n < members; n++) {
 		start_chatting(n, (unsigned)capacity);
 		run_for(below(2) * below(500));
 	}
 	for (int i = 0; i < TROUBLES; i++) {
-		trouble((int)below(CONSOLES), (unsigned)capacity);
+		trouble((int)below((unsigned)members), (unsigned)capacity);
 		run_for(below(below(3) ? 700 : 8000));
 	}
 	heal();
 	run_for(9000); /* the longest gap in polling */
-	for (int n = 0; n < CONSOLES; n++)
+	for (int n = 0; n < members; n++)
 		consoles[n].chatter = 0;
 	run_for(12000); /* a time-out, and a new try for a seat */
 	int playing = count_playing();
 	CHECK(count_seated() == (playing < capacity ? playing : capacity));
 	CHECK(playing == 0 || whole());
-	check_last_words();
+	check_last_words(2000);
 	bool all_seated = playing > 0 && playing <= capacity; /* one that keeps asking for a seat is a relay that comes and goes */
 	if (all_seated && below(2))
 		check_reach();
+}
+
+static int count_carried(void)
+{
+	int count = 0;
+	for (int n = 0; n < members; n++)
+		count += consoles[n].lan && isle_lan_get_carrier(use(n)) != 0;
+	return count;
+}
+
+/* The life of a room that needs bundles, on a radio so slow that nine members fill it. */
+static void history_on_full_air(uint64_t seed)
+{
+	const unsigned capacity = 16;
+	reset_world(seed);
+	members = 9;
+	net.frame_micros = 500;
+	net.loss = (const unsigned[]){0, 2, 10}[below(3)];
+	for (int n = 0; n < members; n++) {
+		start(n, capacity);
+		run_for(400);
+	}
+	for (int waited = 0; count_carried() < members; waited++, run_for(100))
+		CHECK(waited < 150);
+	for (int i = 0; i < TROUBLES / 2; i++) {
+		int n = (int)below((unsigned)members);
+		if (below(4) == 0)
+			outage(below(2000));
+		else if (below(4) == 0)
+			consoles[n].stands = !consoles[n].stands;
+		else
+			trouble(n, capacity);
+		consoles[n].chatter = 0; /* it alone would overfill this radio */
+		int talker = (int)below((unsigned)members);
+		if (status_of(talker) == ISLE_LAN_SEATED)
+			send_numbered(talker, NUMBERED_SIZE + below(400));
+		run_for(below(3000));
+	}
+	heal();
+	run_for(21000); /* the longest gap in polling, a time-out, and a new try for a seat */
+	CHECK(count_seated() == count_playing() && whole());
+	check_last_words(4000); /* a posted packet can be lost twice, and waits longer for its resend */
 }
 
 int main(int argc, char **argv)
@@ -185,7 +230,10 @@ int main(int argc, char **argv)
 	for (unsigned long seed = first; seed < first + strtoul(argv[2], NULL, 10); seed++) {
 		printf("seed %lu\n", seed);
 		fflush(stdout);
-		history(seed);
+		if (seed % FULL_AIR_EVERY == FULL_AIR_EVERY - 1)
+			history_on_full_air(seed);
+		else
+			history(seed);
 	}
 	reset_world(0);
 	return 0;

@@ -59,6 +59,33 @@ static void messages_to_a_member_that_loads_a_level_make_only_themselves_wait(vo
 	check_nobody_left(3);
 }
 
+static void giving_up_a_message_to_a_stuck_member_ends_only_that_link(void)
+{
+	start_room(3, 16);
+	consoles[2].next_poll = sim_now + 2000;
+	for (int i = 0; i < 40; i++)
+		send_or_give_up(1, SNAPSHOT, consoles[2].id, 4000);
+	CHECK(send_numbered(1, 100) == ISLE_LAN_OK);
+	run_for(100);
+	CHECK(view(1, 2)->leaves == 1 && view(0, 1)->messages == 1);
+	CHECK(becomes_whole(3, 4000) && view(2, 1)->leaves == 1);
+	CHECK(consoles[1].stays == 1 && consoles[0].leaves == 0);
+}
+
+static void giving_up_a_message_to_all_ends_only_the_link_in_its_way(void)
+{
+	enum { ROUNDS = 10, BURST = 30 }; /* more than a link queues, before it counts as stuck */
+	start_room(3, 16);
+	consoles[0].frame = consoles[1].frame = 16;
+	consoles[2].next_poll = sim_now + 2000;
+	for (int round = 0; round < ROUNDS; round++, run_for(40))
+		for (int i = 0; i < BURST; i++)
+			send_numbered_or_give_up(1, NUMBERED_SIZE);
+	CHECK(view(1, 2)->leaves == 1 && view(0, 1)->messages == ROUNDS * BURST);
+	CHECK(becomes_whole(3, 4000) && view(2, 1)->leaves == 1);
+	CHECK(consoles[1].stays == 1 && consoles[0].leaves == 0);
+}
+
 static void members_come_and_go_while_messages_fill_the_memory(void)
 {
 	start_room(15, 16);
@@ -147,6 +174,8 @@ static const scenario scenarios[] = {
 	SCENARIO(nobody_waits_for_a_host_whose_leave_could_not_finish),
 	SCENARIO(the_first_state_does_not_wait_behind_messages),
 	SCENARIO(messages_to_a_member_that_loads_a_level_make_only_themselves_wait),
+	SCENARIO(giving_up_a_message_to_a_stuck_member_ends_only_that_link),
+	SCENARIO(giving_up_a_message_to_all_ends_only_the_link_in_its_way),
 	SCENARIO(members_come_and_go_while_messages_fill_the_memory),
 	SCENARIO(peers_that_are_switched_off_black_out_no_state),
 	SCENARIO(a_peer_without_a_port_is_found_late_and_then_found_again_quickly),

@@ -139,6 +139,7 @@ static void a_refused_newcomer_is_not_dialled_afterwards(void)
 	consoles[2].machine.ip = STRANGER;
 	run_for(1500);
 	CHECK(error_of(2) == ISLE_LAN_ROOM_FULL && net.bytes_to_stranger > 0);
+	run_for(6500); /* a handshake that crossed its leaving takes 2 s to fail, and is tried for 5 s more */
 	net.bytes_to_stranger = 0;
 	run_for(20000);
 	CHECK(net.bytes_to_stranger == 0);
@@ -242,8 +243,8 @@ static void states_in_an_outage_do_not_outrun_the_packet_numbers(void)
 {
 	start_room(2, 16);
 	net.loss = 100;
-	for (int i = 0; i < 17000; i++)
-		CHECK(send_plain(1, 3, TO_ALL, 74) == ISLE_LAN_OK);
+	for (int i = 0; i < 17000; i++) /* of two sizes, so that none is thinned out */
+		CHECK(send_plain(1, 3, TO_ALL, i % 2 ? 74 : 75) == ISLE_LAN_OK);
 	net.loss = 0;
 	run_for(6000);
 	CHECK(view(0, 1)->sequence > 17000);

@@ -1,5 +1,6 @@
 /* Reads "KIND HEX" lines, and answers each with "refused REASON", or with the bytes as it
  * would encode them and what they say, in the words of the golden vectors. */
+#include "check.h"
 #include "hex.h"
 #include "wire.h"
 
@@ -35,6 +36,14 @@ static void say_refusal(const isl_signal *s)
 	}
 }
 
+static void say_features(const isl_signal *s)
+{
+	SAY("%s%s%s", s->nudges ? " nudges" : "", s->grants ? " grants" : "", s->far_detours ? " far" : "");
+	SAY("%s%s", s->bundles ? " bundles" : "", s->wired ? " wired" : "");
+	if (s->lanes)
+		SAY(" lanes=%u", s->lanes);
+}
+
 static void say_hello(const isl_signal *s)
 {
 	const char *separator = "";
@@ -64,7 +73,7 @@ static void say_info(const isl_signal *s, isl_writer *w)
 
 static bool read_signal(isl_bytes bytes, isl_writer *w)
 {
-	static const char *const kinds[] = {"REFUSE", "HELLO", "PROBE", "INFO", "CHALLENGE", "RESPONSE"};
+	static const char *const kinds[] = {"REFUSE", "HELLO", "PROBE", "INFO", "CHALLENGE", "RESPONSE", "AIR"};
 	isl_signal s;
 	if (!isl_parse_signal(bytes, &s))
 		return false;
@@ -72,9 +81,8 @@ static bool read_signal(isl_bytes bytes, isl_writer *w)
 	SAY("%s", kinds[s.kind]);
 	if (s.kind == ISL_REFUSE)
 		SAY(" version=%u", s.version);
-	SAY("%s%s", s.grants ? " grants" : "", s.far_detours ? " far" : "");
-	if (s.lanes)
-		SAY(" lanes=%u", s.lanes);
+	if (s.kind == ISL_HELLO)
+		say_features(&s);
 	SAY(" key=%012" PRIx64, s.key);
 	if (s.kind == ISL_REFUSE)
 		say_refusal(&s);
@@ -84,6 +92,8 @@ static bool read_signal(isl_bytes bytes, isl_writer *w)
 		SAY(" first=%u", s.first);
 	else if (s.kind == ISL_INFO)
 		say_info(&s, w);
+	else if (s.kind == ISL_AIR)
+		SAY(" full=%d wired=%d carrier=%u pace=%u", s.air.full, s.wired, s.air.carrier, s.air.pace);
 	else
 		SAY(" nonce=%08x", s.nonce);
 	return true;
@@ -114,6 +124,56 @@ static void say_frame(const isl_frame *f)
 	}
 }
 
+static void say_carried(const isl_carried *c)
+{
+	SAY(" low_sequence=%u low_clock=%u size=%u steady=%" PRIx64, c->sequence, c->clock, c->size, c->steady);
+	say_hex(" words=", c->data);
+}
+
+/* Each state is made whole, and written again from that. */
+static void read_bundle(const isl_frame *f, isl_builder *b)
+{
+	static const uint8_t zeros[ISL_MAX_STATE_BODY];
+	uint8_t body[ISL_MAX_STATE_BODY];
+	uint8_t buffer[ISL_MAX_CARRIED];
+	isl_id from;
+	isl_carried c;
+	isl_state whole;
+	SAY(" pace=%u", f->number);
+	isl_put_frame(b, &(isl_frame){.type = ISL_FRAME_BUNDLE, .number = f->number});
+	for (isl_reader r = isl_read(f->data); isl_next_bundled(&r, &from, &c);) {
+		SAY(" member=%u", from);
+		say_carried(&c);
+		CHECK(isl_complete_carried(&c, (isl_state){c.sequence - 1, c.clock, {zeros, c.size}}, body, &whole));
+		c.data = whole.body;
+		isl_extend_frame(b, isl_make_bundled(buffer, from, &c));
+	}
+	if (f->wants_ack)
+		isl_ask_for_ack(b);
+}
+
+/* A frame that passes between a carrier and its members. */
+static void read_carriage(isl_frame f, isl_builder *b)
+{
+	static const char *const types[] = {"CARRY", "BUNDLE", "POST", "POSTED", "REFRESH"};
+	uint8_t buffer[ISL_MAX_CARRIED];
+	isl_carried c;
+	SAY(" | %s%s", types[f.type - ISL_FRAME_CARRY], f.wants_ack ? "!" : "");
+	if (f.type == ISL_FRAME_BUNDLE) {
+		read_bundle(&f, b);
+		return;
+	}
+	if (f.type == ISL_FRAME_CARRY) {
+		CHECK(isl_parse_carry(f.data, &c));
+		say_carried(&c);
+		f.data = isl_make_carry(buffer, &c);
+	} else if (f.type != ISL_FRAME_REFRESH) {
+		SAY(" member=%u", f.number);
+		say_hex(" datagram=", f.data);
+	}
+	isl_put_frame(b, &f);
+}
+
 static bool read_packet(isl_bytes bytes, isl_writer *w)
 {
 	uint8_t buffer[sizeof encoded];
@@ -126,8 +186,12 @@ static bool read_packet(isl_bytes bytes, isl_writer *w)
 	isl_builder b = isl_begin_frames(buffer, sizeof buffer);
 	SAY("PACKET token=%06x number=%06x", header.token, header.number);
 	while (isl_next_frame(&frames, &frame)) {
-		say_frame(&frame);
-		isl_put_frame(&b, &frame);
+		if (frame.type >= ISL_FRAME_CARRY && frame.type <= ISL_FRAME_REFRESH) {
+			read_carriage(frame, &b);
+		} else {
+			say_frame(&frame);
+			isl_put_frame(&b, &frame);
+		}
 	}
 	isl_put_packet(w, header, isl_end_frames(&b));
 	return true;

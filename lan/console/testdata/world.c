@@ -1,6 +1,9 @@
 #include "world.h"
 
-enum { LONGEST_DELAY = 512, LONGEST_QUEUE = 200, HOLD_TIME = 3000, STATE_PACE = 66, STATE_SIZE = 74 };
+#include "wire.h"
+
+enum { LONGEST_DELAY = 1024, LONGEST_QUEUE = 200, LONGEST_AIR_QUEUE = 500, IP_HEADERS = 28, HOLD_TIME = 3000, STATE_PACE = 66, STATE_SIZE = 74 };
+enum { STATE = 3, SELDOM = 2500 };
 
 typedef struct flight {
 	struct flight *next;
@@ -25,23 +28,46 @@ unsigned below(unsigned limit) { return (unsigned)(isl_os_random() % limit); }
 /* How long a datagram takes to get through the rate limit, or -1 if the queue is full. */
 static int64_t queue_for(int to, size_t size)
 {
-	const int64_t headers = 28;
 	int64_t *free_at = &consoles[current].free_at[to];
 	int64_t starts_at = isl_max(*free_at, sim_now * 1000);
 	if (!net.kbits)
 		return 0;
 	if (starts_at > (sim_now + LONGEST_QUEUE) * 1000)
 		return -1;
-	*free_at = starts_at + ((int64_t)size + headers) * 8000 / net.kbits;
+	*free_at = starts_at + ((int64_t)size + IP_HEADERS) * 8000 / net.kbits;
 	return *free_at / 1000 - sim_now;
 }
 
-static void launch(int to, isl_address from, isl_address destination, isl_bytes datagram)
+/* Likewise for the radio channel, which it crosses to the access point and from it, at 54 Mbit/s. */
+static int64_t queue_for_air(size_t size)
+{
+	int64_t starts_at = isl_max(net.air_free_at, sim_now * 1000);
+	if (!net.frame_micros)
+		return 0;
+	if (starts_at > (sim_now + LONGEST_AIR_QUEUE) * 1000)
+		return -1;
+	net.air_free_at = starts_at + 2 * (net.frame_micros + ((int64_t)size + IP_HEADERS) * 8 / 54);
+	return net.air_free_at / 1000 - sim_now;
+}
+
+void outage(int64_t duration) { net.air_free_at = isl_max(net.air_free_at, sim_now * 1000) + duration * 1000; }
+
+static void hide_bundles(sim_datagram *datagram)
+{
+	isl_signal signal;
+	isl_writer w = isl_write(datagram->data, datagram->size);
+	if (isl_parse_signal(isl_span(datagram->data, datagram->size), &signal) && signal.kind == ISL_HELLO) {
+		signal.bundles = false;
+		isl_put_signal(&w, &signal);
+	}
+}
+
+static void launch(int to, isl_address from, isl_address destination, isl_bytes datagram, int64_t air_wait)
 {
 	int64_t wait = queue_for(to, datagram.size);
 	if (wait < 0)
 		return;
-	int64_t slot = (sim_now + wait + 2 + (below(100) < net.reordering ? below(100) : 0)) % LONGEST_DELAY;
+	int64_t slot = (sim_now + air_wait + wait + 2 + (below(100) < net.reordering ? below(100) : 0)) % LONGEST_DELAY;
 	flight *f = spare ? spare : calloc(1, sizeof *f);
 	spare = f->next;
 	f->next = NULL;
@@ -50,6 +76,8 @@ static void launch(int to, isl_address from, isl_address destination, isl_bytes 
 	f->datagram.from = from;
 	f->datagram.size = datagram.size;
 	memcpy(f->datagram.data, datagram.data, datagram.size);
+	if (consoles[current].lacks_bundles || consoles[to].lacks_bundles)
+		hide_bundles(&f->datagram);
 	*(arrivals[slot].first ? &arrivals[slot].last->next : &arrivals[slot].first) = f;
 	arrivals[slot].last = f;
 }
@@ -88,13 +116,16 @@ void sim_transmit(isl_address from, isl_address to, isl_bytes datagram)
 		return;
 	if (net.largest && datagram.size > net.largest)
 		return;
+	int64_t air_wait = queue_for_air(datagram.size);
+	if (air_wait < 0)
+		return;
 	for (int n = 0; n < MAX_CONSOLES; n++) {
 		bool reached = everyone || (consoles[n].machine.ip == to.ip && !net.no_unicast);
 		if (!consoles[n].lan || !reached || net.cut[current][n] || below(100) < net.loss)
 			continue;
-		launch(n, from, to, datagram);
+		launch(n, from, to, datagram, air_wait);
 		if (below(100) < net.duplication)
-			launch(n, from, to, datagram);
+			launch(n, from, to, datagram, air_wait);
 	}
 }
 
@@ -184,9 +215,11 @@ sighting *sighting_of(int viewer, isl_id id)
 	return &c->seen[c->seen_count++];
 }
 
+static uint8_t outgoing[ISL_MAX_MESSAGE + 1];
+
 static isle_lan_result send_message(int n, uint8_t type, isl_id target, uint32_t number, size_t size)
 {
-	static uint8_t message[ISL_MAX_MESSAGE + 1];
+	uint8_t *message = outgoing;
 	isl_writer w = isl_write(message, size);
 	isl_put(&w, type, 2);
 	isl_put(&w, 0, 8);
@@ -199,11 +232,55 @@ static isle_lan_result send_message(int n, uint8_t type, isl_id target, uint32_t
 
 isle_lan_result send_plain(int n, uint8_t type, isl_id target, size_t size) { return send_message(n, type, target, 1, size); }
 
+void send_or_give_up(int n, uint8_t type, isl_id target, size_t size)
+{
+	if (send_plain(n, type, target, size) == ISLE_LAN_BUSY)
+		isle_lan_give_up(use(n), outgoing, size);
+}
+
+/* Its first float's bits say when it was made, and its second's follow from that, but change seldom. */
+static void put_state_body(isl_writer *w, int64_t moved_at)
+{
+	isl_put(w, 1, 3);
+	isl_put(w, (uint64_t)moved_at, 4);
+	isl_put(w, (uint64_t)moved_at / SELDOM, 4);
+	while (w->size < w->capacity)
+		isl_put(w, 0, 1);
+}
+
+static void send_state(int n)
+{
+	uint8_t message[STATE_SIZE] = {STATE};
+	isl_writer body = isl_write(message + HEADER, STATE_SIZE - HEADER);
+	if (!consoles[n].stands)
+		consoles[n].moved_at = sim_now;
+	put_state_body(&body, consoles[n].moved_at);
+	isle_lan_send(use(n), message, sizeof message);
+}
+
+static void check_state(sighting *from, isl_bytes body)
+{
+	uint8_t expected[STATE_SIZE - HEADER];
+	isl_writer w = isl_write(expected, sizeof expected);
+	isl_reader first_float = isl_read(isl_span(body.data + 3, 4));
+	int64_t moved_at = isl_get32(&first_float);
+	put_state_body(&w, moved_at);
+	CHECK(isl_equal(body, isl_written(&w)));
+	from->repeats = moved_at == from->moved_at ? from->repeats + 1 : 0;
+	from->moved_at = moved_at;
+}
+
 isle_lan_result send_numbered(int n, size_t size)
 {
 	isle_lan_result result = send_message(n, NUMBERED, TO_ALL, consoles[n].sent + 1, size);
 	consoles[n].sent += result == ISLE_LAN_OK;
 	return result;
+}
+
+void send_numbered_or_give_up(int n, size_t size)
+{
+	if (send_message(n, NUMBERED, TO_ALL, ++consoles[n].sent, size) == ISLE_LAN_BUSY)
+		isle_lan_give_up(use(n), outgoing, size);
 }
 
 void fill_buffers(int n)
@@ -246,9 +323,10 @@ static void on_message(void *user, const uint8_t *message, size_t size)
 		from->present = from->counting = false;
 		from->leaves++;
 		c->leaves++;
-	} else if (type == 3) {
+	} else if (type == STATE) {
 		/* After a new id of its own, it may be sent a state that it had under the old one. */
 		CHECK(size == STATE_SIZE && (sequence > from->sequence || (c->stays > 1 && !from->present)));
+		check_state(from, isl_rest(&r));
 		from->sequence = sequence;
 		from->present = true;
 	} else if (type == 4) {
@@ -267,8 +345,8 @@ static void play_frame(int n)
 	console *c = &consoles[n];
 	c->next_poll = sim_now + c->frame;
 	if (c->walks && sim_now >= c->next_state) {
-		c->next_state = sim_now + STATE_PACE;
-		send_plain(n, 3, TO_ALL, STATE_SIZE);
+		c->next_state = isl_max(c->next_state + STATE_PACE, sim_now + STATE_PACE / 2);
+		send_state(n);
 	}
 	if (below(100) < c->chatter) {
 		send_numbered(n, NUMBERED_SIZE + below(below(20) ? 40 : ISL_MAX_MESSAGE - NUMBERED_SIZE + 1));

@@ -18,13 +18,18 @@ typedef struct {
 	isl_id id;
 	bool present, counting;
 	uint32_t number, sequence, messages, leaves;
+	int64_t moved_at; /* when its last state was first sent */
+	unsigned repeats; /* of that state */
 } sighting;
 
 typedef struct {
 	sim_machine machine;
 	isle_lan *lan;
 	int64_t frame, next_poll;
-	bool walks;
+	bool walks;         /* it sends states */
+	bool stands;        /* which are all the same */
+	bool lacks_bundles; /* the world takes that flag out of the HELLOs from and to it */
+	int64_t moved_at;
 	unsigned chatter; /* the percentage of frames in which it sends */
 	int64_t next_state;
 	uint32_t sent;
@@ -42,6 +47,8 @@ typedef struct {
 	unsigned loss, duplication, reordering; /* percentages */
 	size_t largest;                         /* if not 0, longer datagrams vanish */
 	unsigned kbits;                         /* if not 0, the rate of each link, behind a queue of 200 ms */
+	unsigned frame_micros;                  /* if not 0, all share one radio channel, on which a frame costs this beside its bytes */
+	int64_t air_free_at;                    /* in microseconds: when that has sent what waits */
 	bool holds_for_absent;                  /* as Linux does for 3 s, while it asks who has the address */
 	bool no_unicast, no_multicast, no_broadcast;
 	bool cut[MAX_CONSOLES][MAX_CONSOLES];
@@ -64,11 +71,16 @@ void cut(int a, int b);
 /* Leaves each of the listed consoles only its neighbours in the list. */
 void chain(const int *list, int count);
 void heal(void);
+/* The radio channel carries nothing for a while, after what is waiting already. */
+void outage(int64_t duration);
 void run_for(int64_t duration);
 /* Sends the next of a console's numbered messages to all. */
 isle_lan_result send_numbered(int n, size_t size);
+void send_numbered_or_give_up(int n, size_t size);
 /* Sends the largest numbered messages until it is told to wait. */
 void fill_buffers(int n);
+/* Sends a message with nothing in it, and gives it up if it would have to wait. */
+void send_or_give_up(int n, uint8_t type, isl_id target, size_t size);
 isle_lan_result send_plain(int n, uint8_t type, isl_id target, size_t size);
 sighting *sighting_of(int viewer, isl_id id);
 isle_lan_status status_of(int n);

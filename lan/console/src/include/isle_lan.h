@@ -78,6 +78,9 @@ isle_lan_result isle_lan_open(isle_lan **lan, const isle_lan_config *config);
 /* Adds a place to look for rooms, as a.b.c.d or a.b.c.d:port; at most 8. */
 isle_lan_result isle_lan_add_peer(isle_lan *lan, const char *address);
 
+/* Says whether this machine is on a cable, which makes it the better carrier when Wi-Fi is full. Call it before joining. */
+void isle_lan_set_wired(isle_lan *lan, int wired);
+
 /* Starts to join a room, or to found it; NULL is "isle". A seated peer leaves first, and plays alone meanwhile. */
 isle_lan_result isle_lan_join(isle_lan *lan, const char *room);
 
@@ -86,8 +89,12 @@ isle_lan_result isle_lan_join(isle_lan *lan, const char *room);
 size_t isle_lan_poll(isle_lan *lan, isle_lan_receiver receiver, void *user);
 
 /* Sends one of the game's messages to the target in its header. After ISLE_LAN_BUSY it has gone to
- * nobody: send it again after a poll, or call isle_lan_join, which shows everyone the break. */
+ * nobody: send it again after a poll, or call isle_lan_give_up. The STATE of a player who stands still is thinned out. */
 isle_lan_result isle_lan_send(isle_lan *lan, const uint8_t *message, size_t size);
+
+/* For a game that cannot wait after ISLE_LAN_BUSY. It ends the link to each member that cannot take the message, so the two
+ * see each other leave and come back, and sends it to the rest. If it is for all and none can take it, this member joins again. */
+void isle_lan_give_up(isle_lan *lan, const uint8_t *message, size_t size);
 
 /* Sends what is pending, and LEAVE. Further polls resend what is lost, and give no more messages. */
 void isle_lan_leave(isle_lan *lan);
@@ -102,6 +109,9 @@ isle_lan_result isle_lan_get_error(const isle_lan *lan);
 
 /* What is wrong with the room although this member plays in it, for as long as that lasts; or ISLE_LAN_OK. */
 isle_lan_result isle_lan_get_warning(const isle_lan *lan);
+
+/* The id of the member that carries everyone's states while the air is full, which may be this one; or 0. */
+uint32_t isle_lan_get_carrier(const isle_lan *lan);
 
 /* A sentence for the player, which says what to do. */
 const char *isle_lan_describe(isle_lan_result result);

@@ -48,6 +48,9 @@ public:
 		m_lan = nullptr;
 	}
 
+	// Says that this machine is on a cable. Call it before Connect.
+	void SetWired(bool p_wired) { m_wired = p_wired; }
+
 	bool IsConnected() const override { return Status() == ISLE_LAN_SEATED || Status() == ISLE_LAN_ALONE; }
 	bool WasDisconnected() const override { return m_rejected; }
 	bool WasRejected() const override { return m_rejected; }
@@ -61,9 +64,9 @@ public:
 		if (result != ISLE_LAN_OK) {
 			Report(result);
 		}
-		// The game cannot wait, and a gap would go unnoticed. After a new join every world is in step again.
-		if (result == ISLE_LAN_BUSY && Status() == ISLE_LAN_SEATED) {
-			Join();
+		// The game cannot wait, and a gap would go unnoticed.
+		if (result == ISLE_LAN_BUSY) {
+			isle_lan_give_up(m_lan, p_data, p_length);
 		}
 	}
 
@@ -104,6 +107,7 @@ private:
 			}
 		}
 		if (m_lan) {
+			isle_lan_set_wired(m_lan, m_wired);
 			Report(isle_lan_join(m_lan, m_room.c_str()));
 		}
 	}
@@ -148,6 +152,7 @@ private:
 	Clock::time_point m_nextJoin;
 	isle_lan_result m_logged = ISLE_LAN_OK;
 	isle_lan_result m_warning = ISLE_LAN_OK;
+	bool m_wired = false;
 	bool m_wanted = false;
 	bool m_rejected = false;
 	bool m_receiving = false;

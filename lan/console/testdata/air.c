@@ -1,0 +1,295 @@
+/* air NAME: scenarios on one radio channel, and of players who stand still. */
+#include "scenario.h"
+#include "wire.h"
+
+enum { RADIO_G = 137, FRAME = 16, SAMPLE_PACE = 7, OLDEST = 6000 };
+
+static void start_walking(int n)
+{
+	start(n, MAX_CONSOLES);
+	consoles[n].frame = FRAME;
+}
+
+/* Gathers walking consoles on 802.11g, and lets the room find its way of sending. */
+static void on_air(int count)
+{
+	net.frame_micros = RADIO_G;
+	for (int n = 0; n < count; n++) {
+		start_walking(n);
+		run_for(n == 0 ? 1000 : 350);
+	}
+	run_for(3000);
+	CHECK(count_seated() == count && whole());
+}
+
+typedef struct {
+	int64_t p99, worst;
+} ages;
+
+/* Runs for a while, and says how old everyone's newest states were. */
+static ages ages_over(int64_t duration)
+{
+	static unsigned counts[OLDEST + 1];
+	unsigned total = 0;
+	ages found = {0, 0};
+	memset(counts, 0, sizeof counts);
+	for (int64_t end = sim_now + duration; sim_now < end; run_for(SAMPLE_PACE))
+		for (int a = 0; a < MAX_CONSOLES; a++)
+			for (int b = 0; b < MAX_CONSOLES && status_of(a) == ISLE_LAN_SEATED; b++)
+				if (a != b && status_of(b) == ISLE_LAN_SEATED) {
+					counts[isl_min(sim_now - view(a, b)->moved_at, OLDEST)]++;
+					total++;
+				}
+	CHECK(total > 0);
+	for (unsigned age = 0, younger = 0; age <= OLDEST; younger += counts[age++]) {
+		if (younger < total - total / 100)
+			found.p99 = age;
+		if (counts[age] > 0)
+			found.worst = age;
+	}
+	printf("state age p99 %ld ms, worst %ld ms\n", (long)found.p99, (long)found.worst);
+	return found;
+}
+
+enum { NOBODY = -1 };
+
+/* The console that all name as their carrier. */
+static int carrier(void)
+{
+	int found = NOBODY;
+	for (int n = 0; n < MAX_CONSOLES; n++)
+		if (status_of(n) == ISLE_LAN_SEATED && isle_lan_get_carrier(use(n)) == consoles[n].id)
+			found = n;
+	for (int n = 0; n < MAX_CONSOLES; n++)
+		if (status_of(n) == ISLE_LAN_SEATED && !consoles[n].lacks_bundles)
+			CHECK(isle_lan_get_carrier(use(n)) == (found == NOBODY ? 0 : consoles[found].id));
+	return found;
+}
+
+static int the_carrier(void)
+{
+	int found = carrier();
+	CHECK(found != NOBODY);
+	return found;
+}
+
+static uint64_t datagrams_in(int64_t duration)
+{
+	uint64_t before = net.datagrams;
+	run_for(duration);
+	return net.datagrams - before;
+}
+
+static void check_nobody_was_dropped(void)
+{
+	for (int n = 0; n < MAX_CONSOLES; n++)
+		CHECK(!consoles[n].lan || consoles[n].leaves == 0);
+}
+
+static void states_go_straight_while_the_air_carries_them(void)
+{
+	on_air(10);
+	CHECK(ages_over(3000).p99 <= 105 && carrier() == NOBODY);
+}
+
+static void a_room_too_large_for_the_air_goes_over_to_bundles(void)
+{
+	on_air(16);
+	for (int i = 0; i < 30; i++) {
+		CHECK(send_numbered(i % 16, 32) == ISLE_LAN_OK);
+		CHECK(ages_over(100).p99 <= 125);
+	}
+	CHECK(send_numbered(3, ISL_MAX_MESSAGE) == ISLE_LAN_OK);
+	check_all_delivered(16);
+	check_nobody_was_dropped();
+	CHECK(carrier() != NOBODY);
+}
+
+static void recover_from_outages(int count)
+{
+	on_air(count);
+	int64_t calm = ages_over(2000).p99;
+	uint64_t usual = datagrams_in(300);
+	for (int64_t length = 100; length <= 2700; length *= 3) {
+		outage(length);
+		CHECK(send_numbered(0, 32) == ISLE_LAN_OK);
+		uint64_t sent = datagrams_in(length);
+		CHECK(length != 300 || sent < usual / 2);
+		run_for(1000);
+		CHECK(ages_over(1000).p99 <= calm * 12 / 10);
+	}
+	check_all_delivered(count);
+	check_nobody_was_dropped();
+}
+
+static void a_straight_room_recovers_within_a_second_of_an_outage(void) { recover_from_outages(11); }
+static void a_carried_room_recovers_within_a_second_of_an_outage(void) { recover_from_outages(16); }
+
+static void the_carriers_death_costs_under_half_a_second_of_states(void)
+{
+	on_air(17);
+	crash(the_carrier());
+	CHECK(ages_over(1000).worst < 500);
+	ages searching = ages_over(5000); /* while everyone looks for it */
+	CHECK(searching.p99 <= 125 && searching.worst < 500);
+	stop(the_carrier());
+	CHECK(ages_over(2000).worst < 500 && carrier() != NOBODY && whole());
+}
+
+static void a_wired_member_takes_over_as_carrier(void)
+{
+	on_air(16);
+	start_walking(16);
+	isle_lan_set_wired(use(16), 1);
+	run_for(1500);
+	CHECK(ages_over(3000).worst <= 200 && carrier() == 16);
+}
+
+static void a_member_without_bundles_gets_its_states_straight_and_outlives_the_carrier(void)
+{
+	on_air(16);
+	start_walking(16);
+	consoles[16].lacks_bundles = true;
+	run_for(2000);
+	CHECK(ages_over(2000).p99 <= 130 && isle_lan_get_carrier(use(16)) == 0);
+	crash(the_carrier());
+	CHECK(ages_over(2000).worst < 700);
+}
+
+static void a_member_that_the_carrier_cannot_reach_is_served_all_the_same(void)
+{
+	on_air(16);
+	cut(the_carrier(), (the_carrier() + 1) % 16);
+	run_for(4000);
+	CHECK(ages_over(4000).p99 <= 150);
+	check_nobody_was_dropped();
+}
+
+static void the_room_goes_back_when_it_can_and_does_not_flap(void)
+{
+	on_air(16);
+	int first = the_carrier();
+	for (int i = 0; i < 16; i++, run_for(500))
+		CHECK(carrier() == first);
+	for (int i = 1; i <= 8; i++)
+		isle_lan_leave(use((first + i) % 16));
+	CHECK(ages_over(6000).worst <= 200 && carrier() == NOBODY);
+}
+
+static void a_room_whose_players_stand_still_goes_back(void)
+{
+	on_air(16);
+	for (int n = 0; n < 16; n++, run_for(33))
+		consoles[n].stands = true;
+	run_for(6000);
+	CHECK(carrier() == NOBODY);
+	for (int n = 0; n < 16; n++)
+		consoles[n].stands = false;
+	run_for(3000);
+	CHECK(ages_over(1000).p99 <= 125 && carrier() != NOBODY);
+	check_nobody_was_dropped();
+}
+
+/* Every game checks the bytes of every state, of which one word changes seldom. */
+static void a_member_that_missed_seconds_of_bundles_gets_whole_states(void)
+{
+	on_air(16);
+	int deaf = (the_carrier() + 1) % 16;
+	for (int n = 0; n < 16; n++)
+		net.cut[n][deaf] = true;
+	run_for(3000);
+	heal();
+	run_for(1000);
+	CHECK(ages_over(1000).p99 <= 125);
+}
+
+static void two_that_are_left_of_a_full_room_keep_their_link(void)
+{
+	on_air(16);
+	int first = (the_carrier() + 1) % 16;
+	int second = (first + 1) % 16;
+	for (int n = 0; n < 16; n++)
+		if (n != first && n != second)
+			crash(n);
+	run_for(8000);
+	CHECK(view(first, second)->leaves == 0 && view(second, first)->leaves == 0 && ages_over(1000).p99 <= 125);
+}
+
+static void a_crowd_that_starts_at_once_gets_through_the_air(void)
+{
+	const int crowd = 24;
+	net.frame_micros = RADIO_G;
+	for (int n = 0; n < crowd; n++) {
+		start_walking(n);
+		run_for(below(20));
+	}
+	CHECK(becomes_whole(crowd, 15000));
+	run_for(3000);
+	CHECK(ages_over(1000).p99 <= 200);
+}
+
+static isl_signal answer;
+
+static void keep_answer(isl_address from, isl_bytes datagram)
+{
+	(void)from;
+	CHECK(isl_parse_signal(datagram, &answer));
+}
+
+static void a_probe_is_told_who_carries(void)
+{
+	uint8_t buffer[ISL_PADDED_SIGNAL];
+	isl_writer w = isl_write(buffer, sizeof buffer);
+	on_air(16);
+	net.stranger_hears = keep_answer;
+	isl_put_signal(&w, &(isl_signal){.version = ISL_VERSION, .kind = ISL_PROBE, .key = 7, .first = ISL_ASK_AIR});
+	sim_deliver(&consoles[0].machine, ISL_FIRST_PORT, (isl_address){STRANGER, 9}, isl_written(&w));
+	run_for(50);
+	CHECK(answer.kind == ISL_AIR && answer.key == 7 && answer.air.full && answer.air.carrier == consoles[the_carrier()].id);
+	CHECK(answer.air.pace >= FRAME - 2 && answer.air.pace <= FRAME + 2); /* a whole round in each poll */
+}
+
+static void a_player_who_stands_still_is_thinned_out(void)
+{
+	start_room(2, 16);
+	consoles[0].frame = consoles[1].frame = FRAME;
+	run_for(500);
+	const sighting *seen = view(1, 0);
+	consoles[0].stands = true;
+	run_for(500);
+	CHECK(seen->moved_at == consoles[0].moved_at && seen->repeats == 3);
+	run_for(10000);
+	CHECK(seen->repeats >= 3 + 17 && seen->repeats <= 3 + 21 && seen->leaves == 0);
+
+	/* A newcomer does not wait for the next repeat. */
+	start(2, 16);
+	while (status_of(2) != ISLE_LAN_SEATED && sim_now < 60000)
+		run_for(1);
+	run_for(100);
+	CHECK(view(2, 0)->present && view(2, 0)->moved_at == consoles[0].moved_at);
+
+	int64_t stopped_at = consoles[0].moved_at;
+	consoles[0].stands = false;
+	run_for(110);
+	CHECK(seen->moved_at > stopped_at);
+}
+
+static const scenario scenarios[] = {
+	SCENARIO(states_go_straight_while_the_air_carries_them),
+	SCENARIO(a_room_too_large_for_the_air_goes_over_to_bundles),
+	SCENARIO(a_straight_room_recovers_within_a_second_of_an_outage),
+	SCENARIO(a_carried_room_recovers_within_a_second_of_an_outage),
+	SCENARIO(the_carriers_death_costs_under_half_a_second_of_states),
+	SCENARIO(a_wired_member_takes_over_as_carrier),
+	SCENARIO(a_member_without_bundles_gets_its_states_straight_and_outlives_the_carrier),
+	SCENARIO(a_member_that_the_carrier_cannot_reach_is_served_all_the_same),
+	SCENARIO(the_room_goes_back_when_it_can_and_does_not_flap),
+	SCENARIO(a_room_whose_players_stand_still_goes_back),
+	SCENARIO(a_member_that_missed_seconds_of_bundles_gets_whole_states),
+	SCENARIO(two_that_are_left_of_a_full_room_keep_their_link),
+	SCENARIO(a_crowd_that_starts_at_once_gets_through_the_air),
+	SCENARIO(a_probe_is_told_who_carries),
+	SCENARIO(a_player_who_stands_still_is_thinned_out),
+};
+
+int main(int argc, char **argv) { return run_scenario(scenarios, sizeof scenarios / sizeof *scenarios, argc, argv); }
