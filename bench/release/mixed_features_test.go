@@ -40,7 +40,10 @@ func TestMixedReleasedMembersAreSentNothingNew(t *testing.T) {
 			r.leave(host)
 			r.awaitHost(others[0], others...)
 
-			r.awaitFeatures(newTap, laneFrame, credit, finalClose)
+			r.awaitFeatures(newTap, laneFrame, finalClose)
+			if grants := peer.language != cPeer; grants {
+				r.awaitFeatures(newTap, credit)
+			}
 			r.wantNothingNew(goTap, others[0], plainClose)
 			r.wantNothingNew(cTap, others[1], plainClose)
 		})

@@ -68,6 +68,7 @@ func newTrial(t testing.TB, hosts int) (r *room, tried *tree) {
 // lanedPeers are the kinds of member that have lanes, credit and far detours.
 var lanedPeers = map[language]func(*tree) kind{
 	goLibrary: (*tree).inGo,
+	cPeer:     (*tree).inC,
 }
 
 // trialOfEachPeer is a trial for each of lanedPeers.

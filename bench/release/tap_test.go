@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/isle-lan/isle-lan/bench/lab"
 )
@@ -22,10 +23,14 @@ func (r *room) tap(h lab.Host, filter string) tap {
 	return tap{p}
 }
 
-// tapInput records what a host is sent.
+// tapInput records what a host is sent. It goes by address, since the filter "outbound" loses
+// the first packets of a capture, and with them the handshake.
 func (r *room) tapInput(h lab.Host) tap {
 	r.t.Helper()
-	return r.tap(h, "outbound")
+	link, err := r.lab.Command(r.t.Context(), h, "ip", "-brief", "link", "show", "eth0").Output()
+	must(r.t, err)
+	const addressField = 2
+	return r.tap(h, "not ether src "+strings.Fields(string(link))[addressField])
 }
 
 // datagrams returns the UDP payloads so far.

@@ -21,7 +21,7 @@ func TestTrialANewcomerBeyondOneDetourIsRefused(t *testing.T) {
 	trialOfEachPeer(t, 4, func(r *room, tried kind) {
 		r.chain(1, 2, 3, 4)
 		line := r.gather(tried, tried, tried)
-		if said := r.refusal(tried); !strings.Contains(said, "unreachable") {
+		if said := r.refusal(tried); !strings.Contains(said, "cannot be reached from here") {
 			r.fail("the newcomer says: %s", said)
 		}
 		r.play(line[0])

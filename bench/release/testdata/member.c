@@ -1,4 +1,4 @@
-/* The twin of internal/member for the C peer: the same commands and events, on the released header alone.
+/* The twin of internal/member for the C peer: the same commands and events, on the header of any release.
  * It has no config, since the peer is always a game. It assumes a little-endian machine. */
 #define _POSIX_C_SOURCE 200809L
 #include "isle_lan.h"
@@ -32,6 +32,16 @@ static void check(isle_lan_result result)
 {
 	if (result != ISLE_LAN_OK)
 		fail(isle_lan_describe(result));
+}
+
+static void check_seat(const isle_lan *lan)
+{
+#if ISLE_LAN_API_VERSION >= 1
+	if (isle_lan_get_error(lan) != ISLE_LAN_OK)
+		fail(isle_lan_describe_error(lan));
+#else
+	check(isle_lan_get_error(lan));
+#endif
 }
 
 static unsigned long number_at(const uint8_t *bytes)
@@ -156,7 +166,7 @@ int main(void)
 	for (;;) {
 		isle_lan_poll(lan, report, NULL);
 		fflush(stdout);
-		check(isle_lan_get_error(lan));
+		check_seat(lan);
 		send_what_is_due(lan);
 		struct pollfd input = {.fd = unsent.size > 0 ? -1 : 0, .events = POLLIN};
 		if (poll(&input, 1, FRAME_MS) > 0 && !read_command())
