@@ -2,6 +2,7 @@
 #ifndef CONSOLE_H
 #define CONSOLE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,6 +22,7 @@ typedef struct {
 	uint16_t port;
 	const char *room;
 	const char *known_address; /* or NULL */
+	bool wired;
 } console_config;
 
 typedef struct {
