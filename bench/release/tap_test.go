@@ -59,12 +59,14 @@ const (
 	credit       feature = "CREDIT"
 	finalClose   feature = "final CLOSE"
 	wrappedTwice feature = "a datagram wrapped twice"
+	bundleFrame  feature = "a frame of bundles"
 
+	stateFrame  feature = "STATE"
 	plainClose  feature = "CLOSE"
 	wrappedOnce feature = "a datagram wrapped once"
 )
 
-var newFeatures = []feature{laneFrame, credit, finalClose, wrappedTwice}
+var newFeatures = []feature{laneFrame, credit, finalClose, wrappedTwice, bundleFrame}
 
 // features reads the capture by docs/wire-format.md, and so not by the code under test.
 func (t tap) features() map[feature]bool {
@@ -79,11 +81,17 @@ func (t tap) features() map[feature]bool {
 func noteFeatures(seen map[feature]bool, datagram []byte, wrapped bool) {
 	const (
 		control, closing, forward, forwarded, lane = 6, 8, 9, 10, 13
+		state, shortState, steadyState             = 2, 3, 11
+		carry, refresh                             = 14, 18 // the first and the last of bundles
 		segmentNumber, id                          = 2, 4
 	)
 	isCredit := func(entry []byte) bool { return len(entry) == 5 && entry[0] == 10 }
 	for frameType, body := range frames(datagram) {
 		switch {
+		case frameType == state || frameType == shortState || frameType == steadyState:
+			seen[stateFrame] = true
+		case carry <= frameType && frameType <= refresh:
+			seen[bundleFrame] = true
 		case frameType == lane:
 			const membershipControl = 2<<6 | 1
 			seen[laneFrame] = true
