@@ -28,7 +28,7 @@ type rounds struct {
 
 func (m *Mesh) startCarrying() {
 	c := &m.carriage
-	c.calmTime = cmp.Or(c.calmTime, leastCalm)
+	c.calmTime, c.startLoad = cmp.Or(c.calmTime, leastCalm), c.straightLoad()
 	m.takeRole(carrying, nil)
 	c.pace = max(c.pace, quickestRound)
 	m.pacer = pacer{sentAt: m.now, nextAt: m.now, interval: c.pace / time.Duration(c.slices())}

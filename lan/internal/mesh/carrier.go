@@ -36,6 +36,7 @@ type carriage struct {
 	fullSince time.Duration // while straight: since when the air is full, or Never
 	calmSince time.Duration // while carrying: since when it would not be, or Never
 	calmTime  time.Duration // how long that must last
+	startLoad int           // while carrying: the straight load when it began, which did not fit
 	ceasedAt  time.Duration // when it last stopped for that reason; 0 before
 
 	reviewAt time.Duration
@@ -221,7 +222,12 @@ func (m *Mesh) watchForRoom() {
 		c.calmSince = Never
 		return
 	}
-	if c.calmSince = min(c.calmSince, m.now); m.now >= c.calmSince+c.calmTime {
+	// A carrier's bursts can be cheaper than scattered datagrams, so a load that did not fit needs more proof.
+	wait := c.calmTime
+	if doubtful := share >= emptyPercent && c.straightLoad() > c.startLoad*3/4; doubtful {
+		wait = max(wait, doubtfulCalm)
+	}
+	if c.calmSince = min(c.calmSince, m.now); m.now >= c.calmSince+wait {
 		c.ceasedAt = m.now
 		m.takeRole(ceasing, nil)
 	}

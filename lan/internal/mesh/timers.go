@@ -138,6 +138,9 @@ const (
 	leastCalm    = 3 * time.Second
 	mostCalm     = 200 * time.Second
 	relapseTime  = time.Minute
+	// It is at least doubtfulCalm while the load is much as it was, and would take emptyPercent or more.
+	emptyPercent = 20
+	doubtfulCalm = time.Minute
 	// ceaseTime is how long it then goes on saying so.
 	ceaseTime = 350 * time.Millisecond
 	// While the air is full, each thriftShare members slow the search for a silent one by its usual pace.

@@ -332,3 +332,21 @@ func TestTheJamOfLongAgoDoesNotBringBundlesBack(t *testing.T) {
 		}
 	}
 }
+
+func TestALoadThatDidNotFitGoesBackOnlyOnGoodProof(t *testing.T) {
+	for frameTime, soon := range map[time.Duration]bool{70 * time.Microsecond: false, 5 * time.Microsecond: true} {
+		w, _ := onAir(t, 1, 14)
+		radio := netsim.Radio80211g()
+		radio.FrameTime, radio.Bandwidth = frameTime, 1_000_000_000
+		w.air = netsim.NewChannel(radio)
+		if w.run(6 * time.Second); (w.carrier() == nil) != soon {
+			w.fail("with frames of %v, back after 6 s: %t", frameTime, !soon)
+		}
+		if soon {
+			continue
+		}
+		if w.run(time.Minute); w.carrier() != nil {
+			w.fail("with frames of %v, the room is not back after a minute", frameTime)
+		}
+	}
+}
