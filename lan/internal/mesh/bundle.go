@@ -63,6 +63,7 @@ func (m *Mesh) onBundle(from *Peer, bundle wire.Bundle) {
 	m.hearBundle(from, bundle.Pace)
 	for id, s, ok := bundle.Next(); ok; id, s, ok = bundle.Next() {
 		if p := m.peers.byID[id]; p != nil && p.takesBundles() {
+			p.carriedUntil = m.now + carriedMemory
 			m.reports.add(m.carriedState(p, s))
 		}
 	}

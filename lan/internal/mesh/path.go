@@ -21,7 +21,9 @@ func (m *Mesh) unanswered(p *Peer) time.Duration { return m.now - min(p.link.Wai
 // searchPaths challenges p's other paths while its acks are overdue or it is on
 // a detour. It returns when to look again.
 func (m *Mesh) searchPaths(p *Peer) time.Duration {
-	overdue := min(m.unanswered(p), m.now-m.strain.Air.OutageEnd()) - m.strain.Slack - 4*m.strain.Air.Trip()
+	// What was lost in an outage, or by a carrier, says nothing about this path.
+	triedSince := max(m.strain.Air.OutageEnd(), p.exemptUntil-exemptTime)
+	overdue := min(m.unanswered(p), m.now-triedSince) - m.strain.Slack - 4*m.strain.Air.Trip()
 	switch {
 	case m.posting(p):
 		return Never // its own path is not in use

@@ -19,9 +19,10 @@ type Peer struct {
 	linkedAt time.Duration
 	trusted  bool // see Trust
 	route
-	cargo       cargo
-	exemptUntil time.Duration // until then its link does without the carrier
-	askedDirect bool          // the ack that it is owed goes straight, as its packet came
+	cargo        cargo
+	exemptUntil  time.Duration // until then its link does without the carrier
+	carriedUntil time.Duration // until then it counts as served by the carrier, having been heard through it
+	askedDirect  bool          // the ack that it is owed goes straight, as its packet came
 
 	deadline time.Duration // when its link next has something to do
 	touched  bool          // it is in the table's list of those to serve

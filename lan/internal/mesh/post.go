@@ -70,7 +70,8 @@ func (p *posts) sendAgain(now time.Duration) { p.stateWaits, p.stateAt = now < p
 func (m *Mesh) carriedTo(p *Peer) bool {
 	bundling := m.carriage.role == carried || m.carriage.role == carrying
 	answersStraight := m.now < p.exemptUntil && p.link.HeardAt() > p.exemptUntil-exemptTime
-	return bundling && p.takesBundles() && !answersStraight
+	outOfReach := answersStraight && m.now >= p.carriedUntil
+	return bundling && p.takesBundles() && !outOfReach
 }
 
 // CarrierTo is the member through which p gets this member's states, or 0 if they go straight.

@@ -165,6 +165,8 @@ const (
 	// What a datagram between two stations costs on 802.11g, which is the slowest radio expected.
 	slowDatagramTime = 310 * time.Microsecond
 	slowByteTime     = 300 * time.Nanosecond
+	// A member whose state came in a bundle within carriedMemory gets ours so too, however its packets fare.
+	carriedMemory = time.Second
 	// leastPostWait is a little over the gap between a moving player's states.
 	leastPostWait = 70 * time.Millisecond
 	// holdMargin is added to what the members in between may keep a packet and its ack.

@@ -350,3 +350,14 @@ func TestALoadThatDidNotFitGoesBackOnlyOnGoodProof(t *testing.T) {
 		}
 	}
 }
+
+func TestLossDoesNotDriveStatesOutOfBundles(t *testing.T) {
+	w, nodes := onAir(t, 1, 24)
+	w.impair(netsim.Impairment{Delay: 100 * time.Microsecond, Loss: 0.1})
+	for i := range 80 {
+		n := nodes[i%len(nodes)]
+		w.after(time.Duration(i)*100*time.Millisecond, func() { n.must(n.send(toAll, 32)) })
+	}
+	w.run(3 * time.Second)
+	w.expectAge(5*time.Second, 270*time.Millisecond) // two hops lose three states in a row in 0.7 % of cases
+}

@@ -124,7 +124,8 @@ func (h *history) join() *node {
 			withIndependent(c)
 		}
 	})
-	n.laneless = h.mixed && h.rand.IntN(2) == 0
+	// A full air has room for the states of only one member that takes no bundles.
+	n.laneless = h.mixed && h.rand.IntN(2) == 0 && !h.walking
 	n.readDelay = []time.Duration{0, 16 * time.Millisecond, time.Second}[h.rand.IntN(3)]
 	var act func()
 	act = func() {
