@@ -44,6 +44,12 @@ void isl_link_path_changed(isl_link *link)
 	isl_link_ping(link);
 }
 
+void isl_link_queue_drained(isl_link *link)
+{
+	link->trip.smoothed8 = 8 * (isl_ms)link->trip.base;
+	link->trip.spread8 = link->trip.smoothed8 / 2;
+}
+
 void isl_link_tick(isl_link *link, isl_ms now)
 {
 	isl_mark_resends(&link->out, link, now);

@@ -234,6 +234,8 @@ void isl_link_queue(isl_link *link, isl_chain entry, isl_order order);
 void isl_link_hold_ack(isl_link *link, bool held);
 /* Forgets what was measured on the old path. */
 void isl_link_path_changed(isl_link *link);
+/* Forgets the part of the round trip that was spent waiting. */
+void isl_link_queue_drained(isl_link *link);
 /* Decides what to resend. Call it after reading, so that no ack is overlooked. */
 void isl_link_tick(isl_link *link, isl_ms now);
 /* Makes every segment in flight due again. */

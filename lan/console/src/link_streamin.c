@@ -22,10 +22,13 @@ isl_segment_result isl_add_segment(isl_receive_stream *s, const isl_frame *segme
 	return isl_chain_append(s->pool, held, segment->data, tag) ? ISL_SEGMENT_HELD : ISL_SEGMENT_VIOLATION;
 }
 
-static bool lane_allows(uint8_t lane, uint8_t type, size_t size)
+static bool lane_allows(uint8_t lane, size_t size) { return lane == ISL_MAIN_LANE || size <= ISL_MAX_CONTROL; }
+
+/* Whether it is for an application to read, and so has no place in the membership lane. */
+static bool needs_credit(const isl_frame *entry)
 {
-	bool may_be_membership = type != ISL_FRAME_MESSAGE && size <= ISL_MAX_CONTROL;
-	return lane == ISL_MAIN_LANE || may_be_membership;
+	uint8_t kind = entry->data.data[0];
+	return entry->type == ISL_FRAME_MESSAGE || kind == ISL_CONTROL_MAIL || kind == ISL_CONTROL_JOIN;
 }
 
 isl_read_result isl_next_entry(isl_receive_stream *s, isl_writer space, isl_frame *entry)
@@ -37,7 +40,7 @@ isl_read_result isl_next_entry(isl_receive_stream *s, isl_writer space, isl_fram
 		isl_chain *partial = &s->partial[lane];
 		size_t before = isl_chain_size(s->pool, *partial);
 		size_t size = isl_chain_size(s->pool, *held);
-		if (before + size > space.capacity || !lane_allows(lane, type, before + size))
+		if (before + size > space.capacity || !lane_allows(lane, before + size))
 			return ISL_READ_VIOLATION;
 		isl_chain_copy(s->pool, *held, 0, size, space.data + before);
 		isl_chain_release(s->pool, held);
@@ -45,7 +48,7 @@ isl_read_result isl_next_entry(isl_receive_stream *s, isl_writer space, isl_fram
 			isl_chain_copy(s->pool, *partial, 0, before, space.data);
 			isl_chain_release(s->pool, partial);
 			*entry = (isl_frame){.type = type, .data = {space.data, before + size}};
-			return ISL_READ_DELIVERY;
+			return lane == ISL_MEMBERSHIP_LANE && needs_credit(entry) ? ISL_READ_VIOLATION : ISL_READ_DELIVERY;
 		}
 		if (!isl_chain_append(s->pool, partial, isl_span(space.data + before, size), type))
 			return ISL_READ_VIOLATION;

@@ -47,8 +47,10 @@ void isl_mesh_set_stage(isl_mesh *mesh, isl_stage stage)
 	if (isl_mesh_active(mesh))
 		return;
 	mesh->outage.holding = false;
-	if (mesh->carriage.role == ISL_CARRIED || stage == ISL_ENDED)
+	if (stage == ISL_ENDED)
 		isl_take_role(mesh, ISL_STRAIGHT, 0);
+	else if (mesh->carriage.role == ISL_CARRIED)
+		isl_go_straight(mesh); /* the carrier takes no posts after our LEAVE */
 }
 
 void isl_mesh_want(isl_mesh *mesh, const isl_id *ids, size_t count)

@@ -336,6 +336,8 @@ bool isl_mesh_has_carried(const isl_mesh *mesh, uint32_t sequence);
 /* mesh_post.c */
 /* Replaces the state to send. Its body must stay as it is until the next offer. */
 void isl_mesh_offer_state(isl_mesh *mesh, isl_peer *peer, isl_state state);
+/* Likewise on the peer's own link, whoever carries. */
+void isl_mesh_offer_state_straight(isl_peer *peer, isl_state state);
 /* Asks the carrier for whole states, since one could not be completed. */
 void isl_mesh_refresh(isl_mesh *mesh);
 

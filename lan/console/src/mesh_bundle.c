@@ -60,10 +60,10 @@ static void send_bundle(isl_mesh *mesh, isl_peer *to, const isl_frame *urgent, i
 	cargo->served_at = mesh->now;
 }
 
-/* Tells a member that has missed the end of bundles, by a pace of 0. */
-static void correct_if_straight(isl_mesh *mesh, isl_peer *peer)
+/* Tells a member that has missed that this one no longer carries, by a pace of 0. */
+static void correct_if_mistaken(isl_mesh *mesh, isl_peer *peer)
 {
-	if (mesh->carriage.role == ISL_STRAIGHT && mesh->now >= peer->cargo.served_at + BUNDLE_HEARTBEAT)
+	if (!isl_carries(mesh) && mesh->now >= peer->cargo.served_at + BUNDLE_HEARTBEAT)
 		send_bundle(mesh, peer, NULL, &(isl_slice){0});
 }
 
@@ -77,13 +77,19 @@ void isl_on_carry(isl_mesh *mesh, isl_peer *from, const isl_frame *carry)
 {
 	isl_carried state;
 	isl_parse_carry(carry->data, &state); /* isl_parse_frames has checked it */
-	correct_if_straight(mesh, from);
+	correct_if_mistaken(mesh, from);
 	report_carried(mesh, ISL_REPORT_CARRY, from, state);
 }
 
 void isl_on_bundle(isl_mesh *mesh, const isl_peer *from, const isl_frame *frame)
 {
-	isl_hear_bundle(mesh, from, frame->number);
+	if (frame->number > 0) {
+		isl_hear_bundle(mesh, from, frame->number);
+	} else if (from == isl_find_carrier(mesh)) {
+		isl_go_straight(mesh);
+		EACH_LINKED(peer, mesh)
+			isl_link_queue_drained(&peer->link); /* it was last measured in the jam that bundles ended */
+	}
 	mesh->unread_bundle = isl_read(frame->data);
 }
 
@@ -94,8 +100,10 @@ bool isl_read_bundled(isl_mesh *mesh)
 	if (!isl_next_bundled(&mesh->unread_bundle, &id, &state))
 		return false;
 	isl_peer *from = isl_find_linked(mesh, id);
-	if (from && isl_takes_bundles(from))
+	if (from && isl_takes_bundles(from)) {
+		from->cargo.carried_until = mesh->now + CARRIED_MEMORY;
 		report_carried(mesh, ISL_REPORT_BUNDLED, from, state);
+	}
 	return true;
 }
 
@@ -118,7 +126,7 @@ static bool add_to_bag(isl_mesh *mesh, isl_chain *bag, const isl_frame *posted)
 void isl_on_post(isl_mesh *mesh, isl_peer *from, const isl_frame *post)
 {
 	isl_peer *to = isl_find_linked(mesh, post->number);
-	correct_if_straight(mesh, from);
+	correct_if_mistaken(mesh, from);
 	if (!isl_carries(mesh) || !to || to == from || !isl_takes_bundles(to) || post->data.size > ISL_PACKET_HEADER + MAX_POSTED)
 		return;
 	isl_frame posted = {.type = ISL_FRAME_POSTED, .number = from->id, .data = post->data};

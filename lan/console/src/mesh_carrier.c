@@ -59,12 +59,20 @@ void isl_take_role(isl_mesh *mesh, isl_role role, isl_id carrier)
 	}
 }
 
+/* How many datagrams a second the room sends if nobody carries. */
+static int64_t straight_load(const isl_carriage *c)
+{
+	int keep_alives = c->bundlers * 3 / 2;
+	return (c->bundlers + 1) * (c->load.per_second + keep_alives);
+}
+
 void isl_start_carrying(isl_mesh *mesh)
 {
 	isl_carriage *c = &mesh->carriage;
 	isl_us now = isl_micros(mesh->now);
 	isl_take_role(mesh, ISL_CARRYING, 0);
 	c->calm_time = isl_max(c->calm_time, LEAST_CALM);
+	c->start_load = straight_load(c);
 	c->pace = isl_max(c->pace, QUICKEST_ROUND);
 	mesh->pacer = (isl_pacer){.sent_at = now, .interval = isl_micros(c->pace) / isl_slices(c)};
 }
@@ -79,23 +87,18 @@ void isl_drop_cargo(isl_mesh *mesh, isl_peer *peer)
 	peer->asked_direct = false;
 }
 
-/* How many datagrams a second the room sends if nobody carries. */
-static int64_t straight_load(const isl_carriage *c)
-{
-	int keep_alives = c->bundlers * 3 / 2;
-	return (c->bundlers + 1) * (c->load.per_second + keep_alives);
-}
-
 /* How much slower to look for a member that does not answer. All do so at once, in air that is full. */
 static int64_t thrift(const isl_carriage *c) { return c->role == ISL_STRAIGHT ? 1 : isl_min(isl_max(c->bundlers / THRIFT_SHARE, 1), MOST_THRIFT); }
 
-/* Keep-alives alone would take a second to show a queue. */
+/* Keep-alives alone would take a second to show a queue, or that it has gone. */
 static void sample_queue(isl_mesh *mesh)
 {
 	isl_carriage *c = &mesh->carriage;
-	if (mesh->now < c->sample_at || straight_load(c) < FULL_LOAD || isl_wait_for_turn(mesh, START_STEP) > 0)
+	if (mesh->now < c->sample_at || straight_load(c) < FULL_LOAD)
 		return;
-	isl_peer *peer = isl_next_to_probe(mesh);
+	isl_ms turn = isl_wait_for_turn(mesh, START_STEP);
+	bool has_its_turn = turn == 0 || (c->full_since && mesh->now >= c->full_since + turn);
+	isl_peer *peer = has_its_turn ? isl_next_to_probe(mesh) : NULL;
 	if (peer)
 		isl_mesh_ping(peer);
 	c->sample_at = mesh->now + SAMPLE_PACE;
@@ -136,7 +139,8 @@ static void watch_for_room(isl_mesh *mesh)
 	}
 	if (!c->calm_since)
 		c->calm_since = mesh->now;
-	if (mesh->now >= c->calm_since + c->calm_time) {
+	bool doubtful = percent >= EMPTY_PERCENT && straight_load(c) > c->start_load * 3 / 4;
+	if (mesh->now >= c->calm_since + isl_max(c->calm_time, doubtful ? DOUBTFUL_CALM : 0)) {
 		c->ceased_at = mesh->now;
 		isl_take_role(mesh, ISL_CEASING, 0);
 	}
@@ -176,12 +180,9 @@ static bool has_better_carrier(const isl_mesh *mesh, isl_rank other)
 
 void isl_hear_bundle(isl_mesh *mesh, const isl_peer *from, isl_ms pace)
 {
-	bool from_carrier = is_carrier(&mesh->carriage, from);
-	if (pace == 0 && from_carrier)
-		isl_take_role(mesh, ISL_STRAIGHT, 0);
-	if (pace == 0 || !isl_mesh_active(mesh) || has_better_carrier(mesh, isl_peer_rank(from)))
+	if (!isl_mesh_active(mesh) || has_better_carrier(mesh, isl_peer_rank(from)))
 		return;
-	if (!from_carrier)
+	if (!is_carrier(&mesh->carriage, from))
 		isl_take_role(mesh, ISL_CARRIED, from->id);
 	mesh->carriage.pace = isl_min(pace, SLOWEST_ROUND);
 }

@@ -39,10 +39,12 @@ typedef struct {
 	isl_carrier_doubt doubt;
 
 	isl_ms full_since; /* while straight: since when the air is full, or 0 */
-	isl_ms sample_at;  /* and when it next measures the queue, if it would be the first to carry */
+	isl_ms sample_at;  /* and when it next measures the queue, if it is its turn to carry */
 	isl_ms calm_since; /* while carrying: since when it would not be, or 0 */
 	isl_ms calm_time;  /* how long that must last */
 	isl_ms ceased_at;  /* when it last stopped for that reason; 0 before */
+
+	int64_t start_load; /* while carrying: the straight load when it began, which did not fit */
 
 	int bundlers; /* the peers that take bundles, as of the last poll */
 	isl_load_meter load;
@@ -60,8 +62,9 @@ typedef struct {
 	isl_kept kept;
 	uint64_t served; /* it has been sent every state up to this serial */
 	isl_ms served_at;
-	isl_ms whole_until; /* until then it gets whole states */
-	isl_chain posted;   /* POSTED frames, in the incoming pool */
+	isl_ms whole_until;   /* until then it gets whole states */
+	isl_ms carried_until; /* until then it counts as served by the carrier, having been heard through it */
+	isl_chain posted;     /* POSTED frames, in the incoming pool */
 } isl_cargo;
 
 /* Follows this member's own states, word by word. */

@@ -63,22 +63,34 @@ isl_ms isl_probe_pace(const isl_mesh *mesh)
 	return isl_min(OUTAGE_PROBE_PACE * links, OUTAGE_PROBE_ROUND / links);
 }
 
+isl_peer *isl_last_heard(const isl_mesh *mesh)
+{
+	return mesh->outage.heard_last == mesh->carriage.carrier ? NULL : isl_find_linked(mesh, mesh->outage.heard_last);
+}
+
+static isl_ms wait_after_probe(const isl_mesh *mesh)
+{
+	if (isl_carries(mesh))
+		return OUTAGE_PROBE_PACE;
+	if (mesh->carriage.role == ISL_CARRIED) /* its carrier probes for all, and its successors if it has failed */
+		return isl_max(mesh->outage.heard_at + ROLL_CALL_AFTER - mesh->now, isl_probe_pace(mesh));
+	return isl_probe_pace(mesh);
+}
+
 void isl_watch_for_outage(isl_mesh *mesh)
 {
 	isl_outage *o = &mesh->outage;
 	bool begins = !o->holding;
 	o->holding = is_silent(mesh);
-	if (!o->holding)
+	if (!o->holding || (!begins && mesh->now < o->probe_at))
 		return;
 	if (begins)
-		o->probed_at = o->probe_at = 0;
-	bool others_probe = mesh->carriage.role == ISL_CARRIED; /* its carrier does for all, and its successors if it has failed */
-	if (others_probe || mesh->now < o->probe_at)
-		return;
-	/* In a mere lull, the member that was heard last is the likeliest to answer. */
-	isl_peer *peer = begins ? isl_find_linked(mesh, o->heard_last) : NULL;
-	peer = peer ? peer : isl_next_to_probe(mesh);
+		o->probed_at = 0;
+	isl_peer *peer = begins ? isl_last_heard(mesh) : NULL;
+	bool left_to_carrier = begins && mesh->carriage.role == ISL_CARRIED;
+	if (!peer && !left_to_carrier)
+		peer = isl_next_to_probe(mesh);
 	if (peer)
 		isl_probe_link(mesh, peer);
-	o->probe_at = mesh->now + (isl_carries(mesh) ? OUTAGE_PROBE_PACE : isl_probe_pace(mesh));
+	o->probe_at = mesh->now + wait_after_probe(mesh);
 }

@@ -103,6 +103,8 @@ void isl_probe_link(isl_mesh *mesh, isl_peer *peer);
 /* Takes the peers in turn, but for the carrier, whose silence may be the cause. NULL if there is none. */
 isl_peer *isl_next_to_probe(isl_mesh *mesh);
 isl_ms isl_probe_pace(const isl_mesh *mesh);
+/* The peer that is most likely still there, or NULL if that is the carrier. */
+isl_peer *isl_last_heard(const isl_mesh *mesh);
 /* Holds the links back in a silence, and probes if it is time to. */
 void isl_watch_for_outage(isl_mesh *mesh);
 
@@ -133,7 +135,7 @@ void isl_start_carrying(isl_mesh *mesh);
 void isl_drop_cargo(isl_mesh *mesh, isl_peer *peer);
 /* Starts or stops carrying if it is time to. */
 void isl_review_carriage(isl_mesh *mesh);
-/* Takes the word of a member that carries at the given pace, or is ceasing to. */
+/* Takes the word of a member that carries at the given pace. */
 void isl_hear_bundle(isl_mesh *mesh, const isl_peer *from, isl_ms pace);
 
 /* mesh_takeover.c */
@@ -157,6 +159,8 @@ void isl_make_room_to_post(isl_mesh *mesh);
 /* Puts a packet in the bag, which has room. One with stream data does not wait for a state. */
 void isl_post(isl_mesh *mesh, const isl_peer *to, isl_packet packet);
 void isl_send_due_posts(isl_mesh *mesh);
+/* Ends being carried. The carrier still passes on what has been waiting for it. */
+void isl_go_straight(isl_mesh *mesh);
 
 /* mesh_pace.c */
 /* What was sent to a few members in one go. */

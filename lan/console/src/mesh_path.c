@@ -22,11 +22,12 @@ void isl_challenge(isl_mesh *mesh, isl_peer *peer, isl_path to)
 	isl_send_signal(mesh, to, (isl_signal){.kind = ISL_CHALLENGE, .key = peer->link.config.remote, .nonce = peer->route.nonce});
 }
 
-/* For how long an ack has been missing that neither an outage nor a queue explains. */
+/* For how long an ack has been missing that no outage, queue or carrier explains. */
 static isl_ms overdue_for(const isl_mesh *mesh, const isl_peer *peer)
 {
 	const isl_air *air = &mesh->strain.air;
-	return isl_min(isl_link_unanswered(&peer->link, mesh->now), mesh->now - air->outage_end) - 4 * isl_air_trip(air);
+	isl_ms tried_since = isl_max(air->outage_end, peer->exempt_until - EXEMPT_TIME);
+	return isl_min(isl_link_unanswered(&peer->link, mesh->now), mesh->now - tried_since) - 4 * isl_air_trip(air);
 }
 
 static isl_ms search_interval(const isl_mesh *mesh) { return SEARCH_INTERVAL * isl_max(isl_strain_sharing(&mesh->strain), 2 * mesh->strain.thrift - 1); }

@@ -7,7 +7,8 @@ static bool is_carried_to(const isl_mesh *mesh, const isl_peer *peer)
 {
 	bool bundling = mesh->carriage.role == ISL_CARRIED || mesh->carriage.role == ISL_CARRYING;
 	bool answers_straight = mesh->now < peer->exempt_until && peer->link.heard_at > peer->exempt_until - EXEMPT_TIME;
-	return bundling && isl_takes_bundles(peer) && !answers_straight;
+	bool out_of_reach = answers_straight && mesh->now >= peer->cargo.carried_until;
+	return bundling && isl_takes_bundles(peer) && !out_of_reach;
 }
 
 void isl_mesh_offer_state(isl_mesh *mesh, isl_peer *peer, isl_state state)
@@ -19,6 +20,8 @@ void isl_mesh_offer_state(isl_mesh *mesh, isl_peer *peer, isl_state state)
 		isl_link_offer_state(&peer->link, state);
 	}
 }
+
+void isl_mesh_offer_state_straight(isl_peer *peer, isl_state state) { isl_link_offer_state(&peer->link, state); }
 
 void isl_mesh_refresh(isl_mesh *mesh)
 {
@@ -96,4 +99,11 @@ void isl_send_due_posts(isl_mesh *mesh)
 {
 	while (mesh->posts.refresh_waits || bag_is_due(mesh) || state_is_due(mesh))
 		send_posts(mesh);
+}
+
+void isl_go_straight(isl_mesh *mesh)
+{
+	mesh->posts.bag_at = mesh->posts.state_at = mesh->now;
+	isl_send_due_posts(mesh);
+	isl_take_role(mesh, ISL_STRAIGHT, 0);
 }

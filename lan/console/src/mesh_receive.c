@@ -73,7 +73,7 @@ static void on_packet(isl_mesh *mesh, isl_path from, isl_bytes datagram)
 	if (from.posted)
 		isl_link_set_hold(&peer->link, isl_hold(mesh));
 	if (isl_link_accept(&peer->link, mesh->now, header.number, frames)) {
-		note_heard(mesh, peer->id);
+		note_heard(mesh, mesh->nesting == 0 ? peer->id : 0);
 		mesh->turns.bytes += datagram.size;
 		mesh->reading[mesh->nesting++] = (isl_reading){peer, from, datagram.size};
 	}

@@ -16,7 +16,9 @@ static isl_ms overdue_at(isl_mesh *mesh, const isl_peer *carrier)
 
 static void ask_witness(isl_mesh *mesh, isl_peer *carrier)
 {
-	isl_peer *witness = isl_next_to_probe(mesh);
+	isl_peer *witness = isl_last_heard(mesh);
+	if (!witness || witness->id == mesh->carriage.doubt.witness)
+		witness = isl_next_to_probe(mesh);
 	if (!witness)
 		return;
 	mesh->carriage.doubt = (isl_carrier_doubt){.witness = witness->id, .packet = isl_link_next_number(&witness->link), .asked_at = mesh->now};

@@ -96,6 +96,8 @@ enum {
 	/* The whole room sends one probe in OUTAGE_PROBE_PACE, unless a member would then need over OUTAGE_PROBE_ROUND for all its links. */
 	OUTAGE_PROBE_PACE = 20,
 	OUTAGE_PROBE_ROUND = 2000,
+	/* After this long a silence, a member that is carried probes too. */
+	ROLL_CALL_AFTER = 600,
 	/* This long without an answer to a probe, beside the frames of both ends, shows that it was not just a lull. */
 	REAL_OUTAGE = 30
 };
@@ -129,6 +131,9 @@ enum {
 	LEAST_CALM = 3000,
 	MOST_CALM = 200000,
 	RELAPSE_TIME = 60000,
+	/* It is at least DOUBTFUL_CALM while the load is much as it was, and would take EMPTY_PERCENT or more. */
+	EMPTY_PERCENT = 20,
+	DOUBTFUL_CALM = 60000,
 	/* How long it then goes on saying so. */
 	CEASE_TIME = 350,
 	/* While the air is full, each THRIFT_SHARE members slow the search for a silent one by its usual pace. */
@@ -155,6 +160,8 @@ enum {
 	REFRESH_PACE = 250,
 	/* How long a state is worth passing on. */
 	KEEP_TIME = 2000,
+	/* A member whose state came in a bundle within this time gets ours so too, however its packets fare. */
+	CARRIED_MEMORY = 1000,
 	/* A little over the gap between a moving player's states. */
 	LEAST_POST_WAIT = 70,
 	/* Added to what the members in between may keep a packet and its ack. */

@@ -45,7 +45,8 @@ typedef struct {
 	isl_kept_state state; /* its newest: delivered, or held until the JOIN that it overtook. A carrier sends from this copy */
 
 	/* What it has been sent. */
-	bool state_streamed; /* our first state, which goes in the stream */
+	bool state_streamed;    /* our first state, which goes in the stream */
+	bool first_state_waits; /* that may still be behind messages there */
 	bool leave_sent;
 } isl_contact;
 

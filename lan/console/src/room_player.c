@@ -4,13 +4,17 @@
 static void send_join(isl_room *room, const isl_contact *c) { isl_tell(&room->mesh, c, (isl_control){.kind = ISL_CONTROL_JOIN, .player = room->own.player}); }
 
 /* The first state on a link goes in the stream, so that later messages find the player there. If it would wait there, it
- * goes in a frame too, and whichever copy comes second is refused as stale. */
+ * goes in a frame too, as do the next, since a member ignores carried states until it has had a first. Whichever
+ * copy comes second is refused as stale. */
 static void offer_state(isl_room *room, isl_contact *c)
 {
 	const isl_kept_state *own = &room->own.state;
 	isl_bytes body = isl_span(own->body, own->size);
 	bool would_wait = isl_link_backlog(&c->peer->link) > isl_blocks_for(ISL_MAX_SEGMENT) || !isl_link_has_credit_for(&c->peer->link, body.size);
-	if (c->state_streamed || would_wait)
+	c->first_state_waits = would_wait && (c->first_state_waits || !c->state_streamed);
+	if (c->first_state_waits)
+		isl_mesh_offer_state_straight(c->peer, isl_state_of(own));
+	else if (c->state_streamed)
 		isl_mesh_offer_state(&room->mesh, c->peer, isl_state_of(own));
 	if (!c->state_streamed)
 		isl_tell(&room->mesh, c, (isl_control){.kind = ISL_CONTROL_STATE, .number = own->sequence, .clock = own->clock, .data = body});

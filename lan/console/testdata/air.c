@@ -2,7 +2,7 @@
 #include "scenario.h"
 #include "wire.h"
 
-enum { RADIO_G = 137, FRAME = 16, SAMPLE_PACE = 7, OLDEST = 6000 };
+enum { RADIO_G = 137, FRAME = 16, SAMPLE_PACE = 7, OLDEST = 6000, SNAPSHOT = 6 };
 
 static void start_walking(int n)
 {
@@ -84,6 +84,58 @@ static void check_nobody_was_dropped(void)
 {
 	for (int n = 0; n < MAX_CONSOLES; n++)
 		CHECK(!consoles[n].lan || consoles[n].leaves == 0);
+}
+
+/* Two consoles that answer at once. */
+static void start_pair(void)
+{
+	start_room(2, 16);
+	consoles[0].frame = consoles[1].frame = 1;
+	run_for(3000);
+}
+
+/* Sends messages that take one large datagram each, and returns how many more there were. Now and then the channel is busy. */
+static uint64_t resends_among(unsigned messages, int64_t busy_time)
+{
+	net.large_datagrams = 0;
+	for (unsigned i = 0; i < messages; i++, run_for(20)) {
+		if (i % 20 == 0)
+			outage(busy_time);
+		CHECK(send_numbered(0, LARGE_DATAGRAM) == ISLE_LAN_OK);
+	}
+	run_for(1000);
+	printf("%lu resends\n", (unsigned long)(net.large_datagrams - messages));
+	return net.large_datagrams - messages;
+}
+
+static void late_answers_teach_a_member_patience(void)
+{
+	net.frame_micros = RADIO_G;
+	start_pair();
+	uint64_t at_first = resends_among(200, 40);
+	uint64_t later = resends_among(200, 40);
+	CHECK(later < at_first && later < 20); /* without patience, each of the ten busy times draws four */
+}
+
+static void nothing_is_resent_into_a_long_queue(void)
+{
+	start_pair();
+	net.delay = 300;
+	run_for(5000);
+	CHECK(resends_among(10, 0) == 0);
+}
+
+static void lost_states_are_repaired_unless_there_is_a_queue(void)
+{
+	start_pair();
+	uint64_t clean = datagrams_in(2000);
+	net.delay = 25;
+	run_for(3000);
+	net.loss = 20;
+	CHECK(datagrams_in(2000) < clean * 5 / 4);
+	net.delay = 0;
+	run_for(4000);
+	CHECK(datagrams_in(2000) > clean * 3 / 2);
 }
 
 static void states_go_straight_while_the_air_carries_them(void)
@@ -174,6 +226,8 @@ static void the_room_goes_back_when_it_can_and_does_not_flap(void)
 	for (int i = 1; i <= 8; i++)
 		isle_lan_leave(use((first + i) % 16));
 	CHECK(ages_over(6000).worst <= 200 && carrier() == NOBODY);
+	for (int i = 0; i < 10; i++, run_for(500))
+		CHECK(carrier() == NOBODY);
 }
 
 static void a_room_whose_players_stand_still_goes_back(void)
@@ -203,16 +257,82 @@ static void a_member_that_missed_seconds_of_bundles_gets_whole_states(void)
 	CHECK(ages_over(1000).p99 <= 125);
 }
 
-static void two_that_are_left_of_a_full_room_keep_their_link(void)
+static void play_on_alone(int first, int second)
 {
-	on_air(16);
-	int first = (the_carrier() + 1) % 16;
-	int second = (first + 1) % 16;
-	for (int n = 0; n < 16; n++)
+	for (int n = 0; n < MAX_CONSOLES; n++)
 		if (n != first && n != second)
 			crash(n);
-	run_for(8000);
-	CHECK(view(first, second)->leaves == 0 && view(second, first)->leaves == 0 && ages_over(1000).p99 <= 125);
+	run_for(3000);
+	CHECK(ages_over(6000).p99 <= 150 && view(first, second)->leaves == 0 && view(second, first)->leaves == 0);
+}
+
+static void two_play_on_when_everyone_else_vanishes(void)
+{
+	on_air(16);
+	play_on_alone((the_carrier() + 4) % 16, (the_carrier() + 11) % 16);
+}
+
+static void the_carrier_and_one_more_play_on_when_everyone_else_vanishes(void)
+{
+	on_air(16);
+	play_on_alone(the_carrier(), (the_carrier() + 11) % 16);
+}
+
+static void a_carried_members_leave_is_seen_at_once(void)
+{
+	on_air(16);
+	int first = the_carrier();
+	int leaver = (first + 1) % 16;
+	CHECK(send_numbered(leaver, 32) == ISLE_LAN_OK);
+	isle_lan_leave(use(leaver));
+	run_for(60);
+	for (int n = 0; n < 16; n++)
+		CHECK(n == leaver || (view(n, leaver)->leaves == 1 && view(n, leaver)->messages == 1));
+}
+
+static void the_first_states_of_a_carried_member_do_not_wait_behind_its_message(void)
+{
+	enum { LATE = 16 };
+	on_air(16);
+	int from = (the_carrier() + 1) % 16;
+	consoles[from].walks = false;
+	run_for(5000); /* so that the newcomer gets a JOIN, but no state */
+	start_walking(LATE);
+	run_for(2000);
+	net.largest = 1000; /* so the stream does not move */
+	CHECK(send_plain(from, SNAPSHOT, consoles[LATE].id, ISL_MAX_MESSAGE) == ISLE_LAN_OK);
+	consoles[from].walks = true;
+	run_for(400);
+	CHECK(view(LATE, from)->present && sim_now - view(LATE, from)->moved_at <= 150);
+}
+
+static void a_room_in_bundles_looks_slowly_for_a_silent_member(void)
+{
+	on_air(16);
+	net.holds_for_absent = true;
+	crash((the_carrier() + 1) % 16);
+	run_for(4500);
+	CHECK(net.datagrams_to_absent > 0 && net.datagrams_to_absent < 1200); /* half of what the usual pace sends */
+}
+
+static void loss_does_not_drive_states_out_of_bundles(void)
+{
+	on_air(16);
+	uint64_t clean = datagrams_in(4000);
+	net.loss = 10;
+	for (int i = 0; i < 60; i++, run_for(100))
+		CHECK(send_numbered(i % 16, 32) == ISLE_LAN_OK);
+	CHECK(datagrams_in(4000) < clean * 13 / 10);
+}
+
+static void a_load_that_did_not_fit_a_slow_radio_stays_in_bundles(void)
+{
+	net.frame_micros = 500;
+	start_room(9, 16);
+	run_for(5000);
+	int first = the_carrier();
+	for (int i = 0; i < 100; i++, run_for(100))
+		CHECK(carrier() == first);
 }
 
 static void a_crowd_that_starts_at_once_gets_through_the_air(void)
@@ -275,6 +395,9 @@ static void a_player_who_stands_still_is_thinned_out(void)
 }
 
 static const scenario scenarios[] = {
+	SCENARIO(late_answers_teach_a_member_patience),
+	SCENARIO(nothing_is_resent_into_a_long_queue),
+	SCENARIO(lost_states_are_repaired_unless_there_is_a_queue),
 	SCENARIO(states_go_straight_while_the_air_carries_them),
 	SCENARIO(a_room_too_large_for_the_air_goes_over_to_bundles),
 	SCENARIO(a_straight_room_recovers_within_a_second_of_an_outage),
@@ -286,7 +409,13 @@ static const scenario scenarios[] = {
 	SCENARIO(the_room_goes_back_when_it_can_and_does_not_flap),
 	SCENARIO(a_room_whose_players_stand_still_goes_back),
 	SCENARIO(a_member_that_missed_seconds_of_bundles_gets_whole_states),
-	SCENARIO(two_that_are_left_of_a_full_room_keep_their_link),
+	SCENARIO(two_play_on_when_everyone_else_vanishes),
+	SCENARIO(the_carrier_and_one_more_play_on_when_everyone_else_vanishes),
+	SCENARIO(a_carried_members_leave_is_seen_at_once),
+	SCENARIO(the_first_states_of_a_carried_member_do_not_wait_behind_its_message),
+	SCENARIO(a_room_in_bundles_looks_slowly_for_a_silent_member),
+	SCENARIO(loss_does_not_drive_states_out_of_bundles),
+	SCENARIO(a_load_that_did_not_fit_a_slow_radio_stays_in_bundles),
 	SCENARIO(a_crowd_that_starts_at_once_gets_through_the_air),
 	SCENARIO(a_probe_is_told_who_carries),
 	SCENARIO(a_player_who_stands_still_is_thinned_out),

@@ -1,4 +1,5 @@
-/* budget BYTES: two links with that space for frames carry the largest entry and the largest state, and lose every third packet. */
+/* budget BYTES: two links with that space for frames carry the largest entry and the largest state, and lose every third packet.
+ * Then the membership lane must be no way around credit. */
 #include "check.h"
 #include "link.h"
 
@@ -32,6 +33,23 @@ static void send_due(isl_link *from, isl_link *to, isl_ms now)
 	}
 }
 
+static isl_read_result read_from_membership_lane(isl_pool *pool, uint8_t type, uint8_t first_byte)
+{
+	static isl_link sender, receiver;
+	static isl_strain strain;
+	uint8_t buffer[ISL_MAX_DATAGRAM], space[1];
+	isl_chain entry = 0;
+	isl_reader frames;
+	isl_frame delivery;
+	isl_link_open(&sender, 1, &(isl_link_config){1, 2, ISL_WINDOW, ISL_MAX_FRAMES, pool, pool, true, false, true, &strain});
+	isl_link_open(&receiver, 1, &(isl_link_config){2, 1, ISL_WINDOW, ISL_MAX_FRAMES, pool, pool, true, false, true, &strain});
+	CHECK(isl_chain_append(pool, &entry, isl_span(&first_byte, 1), type));
+	isl_link_queue(&sender, entry, ISL_AHEAD);
+	isl_packet packet = isl_link_poll(&sender, 1, buffer);
+	CHECK(isl_parse_frames(packet.frames, &frames) && isl_link_accept(&receiver, 1, packet.number, frames));
+	return isl_link_next(&receiver, isl_write(space, sizeof space), &delivery);
+}
+
 int main(int argc, char **argv)
 {
 	static isl_block blocks[BLOCKS];
@@ -57,5 +75,10 @@ int main(int argc, char **argv)
 		send_due(&receiver, &sender, now);
 	}
 	CHECK(entries == 1 && states == 1 && pool.free == BLOCKS);
+
+	CHECK(read_from_membership_lane(&pool, ISL_FRAME_CONTROL, ISL_CONTROL_STATUS) == ISL_READ_DELIVERY);
+	CHECK(read_from_membership_lane(&pool, ISL_FRAME_MESSAGE, 0) == ISL_READ_VIOLATION);
+	CHECK(read_from_membership_lane(&pool, ISL_FRAME_CONTROL, ISL_CONTROL_MAIL) == ISL_READ_VIOLATION);
+	CHECK(read_from_membership_lane(&pool, ISL_FRAME_CONTROL, ISL_CONTROL_JOIN) == ISL_READ_VIOLATION);
 	return 0;
 }

@@ -67,7 +67,7 @@ static void launch(int to, isl_address from, isl_address destination, isl_bytes 
 	int64_t wait = queue_for(to, datagram.size);
 	if (wait < 0)
 		return;
-	int64_t slot = (sim_now + air_wait + wait + 2 + (below(100) < net.reordering ? below(100) : 0)) % LONGEST_DELAY;
+	int64_t slot = (sim_now + air_wait + wait + 2 + net.delay + (below(100) < net.reordering ? below(100) : 0)) % LONGEST_DELAY;
 	flight *f = spare ? spare : calloc(1, sizeof *f);
 	spare = f->next;
 	f->next = NULL;
@@ -109,6 +109,7 @@ void sim_transmit(isl_address from, isl_address to, isl_bytes datagram)
 {
 	bool everyone = to.ip == UINT32_MAX ? !net.no_broadcast : to.ip >> 28 == 14 && !net.no_multicast;
 	net.datagrams++;
+	net.large_datagrams += datagram.size >= LARGE_DATAGRAM;
 	net.bytes_to_stranger += to.ip >> 24 == 172 ? datagram.size : 0;
 	if (to.ip == STRANGER && net.stranger_hears)
 		net.stranger_hears(from, datagram);

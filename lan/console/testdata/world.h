@@ -6,7 +6,7 @@
 #include "isle_lan.h"
 #include "platform_sim.h"
 
-enum { SEND_BUFFER = 250 };
+enum { SEND_BUFFER = 250, LARGE_DATAGRAM = 700 };
 enum { MAX_CONSOLES = 32, MAX_SEEN = 512, NUMBERED = 9, MAIL = 8, HEADER = 14, NUMBERED_SIZE = HEADER + 4 };
 
 #define STRANGER 0xAC100001U /* an address whose traffic the world counts */
@@ -45,6 +45,7 @@ typedef struct {
 
 typedef struct {
 	unsigned loss, duplication, reordering; /* percentages */
+	unsigned delay;                         /* in milliseconds, beyond the usual 2 */
 	size_t largest;                         /* if not 0, longer datagrams vanish */
 	unsigned kbits;                         /* if not 0, the rate of each link, behind a queue of 200 ms */
 	unsigned frame_micros;                  /* if not 0, all share one radio channel, on which a frame costs this beside its bytes */
@@ -52,7 +53,7 @@ typedef struct {
 	bool holds_for_absent;                  /* as Linux does for 3 s, while it asks who has the address */
 	bool no_unicast, no_multicast, no_broadcast;
 	bool cut[MAX_CONSOLES][MAX_CONSOLES];
-	uint64_t datagrams, bytes_to_stranger, datagrams_to_absent;
+	uint64_t datagrams, large_datagrams, bytes_to_stranger, datagrams_to_absent;
 	void (*stranger_hears)(isl_address from, isl_bytes datagram);
 } network;
 
