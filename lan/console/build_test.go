@@ -59,7 +59,7 @@ type toolchain struct {
 
 var (
 	sanitized = &toolchain{name: "sanitized", compiler: "cc", flags: []string{"-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}}
-	plain     = &toolchain{name: "plain", compiler: "cc"}
+	plain     = &toolchain{name: "plain", compiler: "cc", flags: []string{"-O1"}}
 	fuzzing   = &toolchain{name: "fuzzing", compiler: "clang", flags: []string{"-O0", "-Wconversion", "-fsanitize=fuzzer-no-link,address,undefined", "-fno-sanitize-recover=all"}}
 	windows   = &toolchain{name: "windows", compiler: "x86_64-w64-mingw32-gcc"}
 	// arm32 traps unaligned access, which qemu would let pass.

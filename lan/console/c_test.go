@@ -19,27 +19,37 @@ var (
 	analyzerNodes = flag.Int("analyzer-nodes", 10000, "clang-tidy's budget for each function; its own default, 225000, takes a minute")
 )
 
-func inWorld(t *testing.T, program string) string {
-	return sanitized.build(t, program, append([]string{"testdata/world.c"}, simulated...), "testdata/"+program+".c")[0]
+func (c *toolchain) inWorld(t *testing.T, program string) string {
+	return c.build(t, program, append([]string{"testdata/world.c"}, simulated...), "testdata/"+program+".c")[0]
+}
+
+// runScenarios runs each that the program lists.
+func runScenarios(t *testing.T, program string) {
+	names := strings.Fields(run(t, program))
+	if len(names) == 0 {
+		t.Fatalf("no scenarios in %s", program)
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) { t.Log(run(t, program, name)) })
+	}
 }
 
 func TestRoomOfConsoles(t *testing.T) {
 	onlyC(t)
-	for _, file := range []string{"scenarios", "load", "cuts", "air"} {
-		program := inWorld(t, file)
-		names := strings.Fields(run(t, program))
-		if len(names) == 0 {
-			t.Fatalf("no scenarios in %s", file)
-		}
-		for _, name := range names {
-			t.Run(name, func(t *testing.T) { t.Log(run(t, program, name)) })
-		}
+	for _, file := range []string{"scenarios", "load", "cuts"} {
+		runScenarios(t, sanitized.inWorld(t, file))
 	}
+}
+
+// These rooms are large, so they do without the sanitizers. The histories and the fuzzer take bundles through those.
+func TestRoomOfConsolesOnSharedAir(t *testing.T) {
+	onlyC(t)
+	runScenarios(t, plain.inWorld(t, "air"))
 }
 
 func TestPromisesHoldThroughRandomHistories(t *testing.T) {
 	onlyC(t)
-	run(t, inWorld(t, "histories"), "0", fmt.Sprint(*histories))
+	run(t, sanitized.inWorld(t, "histories"), "0", fmt.Sprint(*histories))
 }
 
 func TestLinkKeepsToItsBudget(t *testing.T) {

@@ -39,7 +39,7 @@ func layerOf(t *testing.T, file string) int {
 // uses says which symbols each C file takes from each other one.
 type uses map[string]map[string][]string
 
-// readUses asks the object files. They are not optimised, so they keep every call.
+// readUses asks the object files. Each is compiled alone, so it keeps every call to another.
 func readUses(t *testing.T) uses {
 	t.Helper()
 	lab.Need(t, plain.compiler, "nm")
