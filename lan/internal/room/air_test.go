@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/isle-lan/isle-lan/bench/netsim"
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
@@ -360,4 +361,26 @@ func TestLossDoesNotDriveStatesOutOfBundles(t *testing.T) {
 	}
 	w.run(3 * time.Second)
 	w.expectAge(5*time.Second, 270*time.Millisecond) // two hops lose three states in a row in 0.7 % of cases
+}
+
+func TestAStateThatWasCarriedPastABrokenLinkIsNotSentAgain(t *testing.T) {
+	w, nodes := onAir(t, 1, 16)
+	carrier := w.carrier()
+	nodes = slices.DeleteFunc(nodes, func(n *node) bool { return n == carrier })
+	sender, other := nodes[1], nodes[2]
+	w.standing = true
+	w.cut(sender, other) // so that the other does not hear of the end
+	sender.do(func() {
+		sender.room.begin(sender.clock())
+		sender.room.endLink(sender.room.contacts.member(other.id), wire.Broken)
+		sender.room.settle()
+	})
+	sender.sendState()
+	w.run(100 * time.Millisecond)
+	if other.view(sender.id).sequence != sender.sequence {
+		w.fail("the state was not carried")
+	}
+	w.heal()
+	w.run(2 * time.Second)
+	w.checkSettled(w.nodes) // and the checker has seen no state twice
 }

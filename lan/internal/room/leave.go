@@ -133,7 +133,7 @@ func (r *Room) forget(c *contact, shown wire.Reason, clean bool) {
 		return
 	}
 	if broke {
-		r.own.spent = true
+		r.own.spent, r.own.linkBroke = true, true
 	}
 	if c.arrived {
 		r.emit(Event{Kind: Left, Member: c.id, Reason: shown})

@@ -17,6 +17,8 @@ type ownState struct {
 	sentAt time.Duration
 	// spent is set once a link has broken: its member may have had this state already.
 	spent bool
+	// linkBroke stays set. That member may not know, and go on getting our states from a carrier.
+	linkBroke bool
 }
 
 // Player is this member's last JOIN.
@@ -56,7 +58,7 @@ func (r *Room) SendState(now time.Duration, state protocol.State, extra []byte) 
 	body = append(body, extra...)
 	own.body = body
 	own.stamp = wire.Stamp{Sequence: own.stamp.Sequence + 1, Clock: wire.Millis(now.Milliseconds())}
-	own.sentAt, own.spent = now, false
+	own.sentAt, own.spent = now, own.linkBroke && r.mesh.Air().Carrier != 0
 	for _, c := range r.contacts.all {
 		if c.arrived {
 			r.offerState(c)

@@ -147,6 +147,7 @@ func (w *world) start(changes ...func(*Config)) *node {
 		change(&n.cfg)
 	}
 	n.sequence = n.cfg.LastSequence
+	n.membersAt = w.now // the only change that a founder sees
 	n.room = New(n.cfg, n, n.clock())
 	w.nodes = append(w.nodes, n)
 	w.note("%d starts, guest %t", n.id, n.cfg.Guest)
