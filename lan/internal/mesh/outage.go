@@ -77,15 +77,15 @@ func (m *Mesh) holdBack() {
 
 // probePace is the wait for the next probe in a silence.
 func (m *Mesh) probePace() time.Duration {
-	links := time.Duration(len(m.peers.live))
-	untilRollCall := max(m.outage.heardAt+rollCallAfter-m.now, rollCallTime/links)
+	links := len(m.peers.live)
+	untilRollCall := max(m.outage.heardAt+rollCallAfter-m.now, rollCallTime/time.Duration(links))
 	switch {
 	case m.carriage.carries():
 		return outageProbePace
 	case m.carriage.role == carried:
 		return untilRollCall // its carrier probes for all, and its successors if it has failed
 	default:
-		return min(outageProbePace*links, untilRollCall)
+		return min(outageProbePace*time.Duration(links), untilRollCall)
 	}
 }
 
