@@ -198,6 +198,9 @@ func (s state) is(e event) bool {
 func (m *member) summary() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%v: id %d, host %d, states from %d members, left %v", m, m.id, m.host, len(m.newest), m.left)
+	if unread := len(m.script); unread > 0 {
+		fmt.Fprintf(&text, ", has yet to read %d commands", unread)
+	}
 	for from, messages := range m.awaited {
 		if len(messages) > 0 {
 			fmt.Fprintf(&text, ", lacks %d messages from %d", len(messages), from.sender)

@@ -20,6 +20,13 @@ import (
 
 var seeds = flag.Uint64("seeds", 3, "how many runs of the world-sync scenario")
 
+func seedCount() uint64 {
+	if testing.Short() {
+		return 1
+	}
+	return *seeds
+}
+
 // omission reports whether to withhold m from a game, which was last sent previous.
 type omission func(m, previous model.Message) bool
 
@@ -97,7 +104,7 @@ func runWorldSync(t *testing.T, run func(model.Rig, uint64) (model.Report, error
 }
 
 func TestWorldsEndEqualThroughQuitsCrashesSplitsAndMerges(t *testing.T) {
-	for seed := range *seeds {
+	for seed := range seedCount() {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			report, err := runWorldSync(t, model.Run, seed, func(_, _ model.Message) bool { return false })
 			t.Logf("%+v", report)
@@ -107,7 +114,7 @@ func TestWorldsEndEqualThroughQuitsCrashesSplitsAndMerges(t *testing.T) {
 }
 
 func TestWorldsEndEqualAfterHostsHangAndWake(t *testing.T) {
-	for seed := range *seeds {
+	for seed := range seedCount() {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			_, err := runWorldSync(t, model.RunHangs, seed, func(_, _ model.Message) bool { return false })
 			must(t, err)
@@ -116,6 +123,9 @@ func TestWorldsEndEqualAfterHostsHangAndWake(t *testing.T) {
 }
 
 func TestWorldsDriftWithoutEitherRemedy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it may take many seeds to drift")
+	}
 	for name, omit := range map[string]omission{
 		"second snapshot": func(m, previous model.Message) bool {
 			return m.Type() == model.Snapshot && slices.Equal(m, previous)
