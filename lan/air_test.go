@@ -14,20 +14,22 @@ import (
 	"github.com/isle-lan/isle-lan/protocol"
 )
 
+// walkFor has the members send their states, evenly spread.
+func (h *home) walkFor(room []*lan.Session, d time.Duration) {
+	for range d / protocol.StateInterval {
+		for _, s := range room {
+			must(h, s.SendState(walking, nil))
+			drain(s)
+			time.Sleep(protocol.StateInterval / time.Duration(len(room)))
+		}
+	}
+}
+
 func TestAirAndLinksNameTheCarrierOnlyWhileTheAirIsFull(t *testing.T) {
 	inHome(t, func(h *home) {
 		var room []*lan.Session
 		for range 16 {
 			room = append(room, h.join(lan.Config{}))
-		}
-		walkFor := func(d time.Duration) {
-			for range d / protocol.StateInterval {
-				for _, s := range room {
-					must(h, s.SendState(walking, nil))
-					drain(s)
-					time.Sleep(protocol.StateInterval / 16)
-				}
-			}
 		}
 		expect := func(want lan.Air) {
 			h.Helper()
@@ -42,11 +44,11 @@ func TestAirAndLinksNameTheCarrierOnlyWhileTheAirIsFull(t *testing.T) {
 				}
 			}
 		}
-		walkFor(time.Second)
+		h.walkFor(room, time.Second)
 		expect(lan.Air{})
 
 		h.Share(netsim.Radio80211g())
-		walkFor(5 * time.Second)
+		h.walkFor(room, 5 * time.Second)
 		carrier := room[0].Air().Carrier
 		if carrier == 0 {
 			h.Fatal("nobody carries")
@@ -55,6 +57,24 @@ func TestAirAndLinksNameTheCarrierOnlyWhileTheAirIsFull(t *testing.T) {
 
 		time.Sleep(20 * time.Second)
 		expect(lan.Air{})
+	})
+}
+
+// A coarse clock gives round trips of 0, as this network does until its air is shared.
+func TestRoundTripsOfNoTimeDoNotMakeAFullAirSeemEmpty(t *testing.T) {
+	inHome(t, func(h *home) {
+		h.Network = netsim.NewNetwork(netsim.Impairment{}, 1)
+		var room []*lan.Session
+		for range 16 {
+			room = append(room, h.join(lan.Config{}))
+		}
+		h.Share(netsim.Radio80211g())
+		h.walkFor(room, 4*time.Second)
+		for range 30 {
+			if h.walkFor(room, time.Second/5); room[0].Air().Carrier == 0 {
+				h.Fatal("the room went straight at the load that filled the air")
+			}
+		}
 	})
 }
 

@@ -86,7 +86,7 @@ func (l *Link) noteLoss(now time.Duration) {
 
 // measure takes the ack of p as a round trip.
 func (l *Link) measure(now time.Duration, p *sentPacket) {
-	air, sample := &l.cfg.Strain.Air, now-p.at
+	air, sample := &l.cfg.Strain.Air, max(now-p.at, time.Nanosecond) // a coarse clock gives 0, which would mean unmeasured
 	if wasHeld := p.held || l.hold > 0 || p.at < air.outageEnd; wasHeld {
 		return
 	}
