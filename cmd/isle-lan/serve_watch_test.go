@@ -32,7 +32,7 @@ func TestGamesInOneRoomAreToldOfAFullAirOnceEachWay(t *testing.T) {
 			room = append(room, s)
 		}
 		network.Share(netsim.Radio80211g())
-		for turn := range 4 * 15 * len(room) {
+		for turn := range 8 * 15 * len(room) {
 			_ = room[turn%len(room)].SendState(protocol.State{Actor: protocol.Nick}, nil) // without states the air stays free
 			time.Sleep(protocol.StateInterval / 16)
 		}

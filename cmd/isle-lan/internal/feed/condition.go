@@ -18,6 +18,10 @@ const LookInterval = 500 * time.Millisecond
 // air and its carrier are told together.
 const carrierWait = 5 * time.Second
 
+// rivalWait outlasts a first carrier that gives way to another. In the jam that
+// makes them start, several may carry before they hear of each other.
+const rivalWait = 3 * time.Second
+
 // Condition is what ails a room as a whole. No event tells of it.
 type Condition struct {
 	AirFull bool
@@ -62,13 +66,22 @@ func (w *Watch) note(now time.Time, seen Condition) {
 	if seen != w.latest {
 		w.latest, w.latestSince = seen, now
 	}
-	wait := LookInterval
-	if seen.AirFull && seen.Carrier == 0 && !seen.sameAir(w.settled) {
-		wait = carrierWait
-	}
-	if now.Sub(w.latestSince) >= wait {
+	if now.Sub(w.latestSince) >= proofTime(w.settled, seen) {
 		w.settled = seen
 	}
+}
+
+// proofTime is how long a change must last to count.
+func proofTime(before, after Condition) time.Duration {
+	switch {
+	case !after.AirFull || after.sameAir(before):
+		return LookInterval
+	case after.Carrier == 0:
+		return carrierWait
+	case before.Carrier == 0:
+		return rivalWait
+	}
+	return LookInterval
 }
 
 func tellChange(before, after Condition, self protocol.MemberID, members []lan.Member) (lines []string) {

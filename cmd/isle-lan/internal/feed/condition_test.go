@@ -65,20 +65,26 @@ func TestFeedsTellOfAFullAirOnceEachWay(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			network := netsim.NewNetwork(netsim.Impairment{}, 1)
 			room := gather(t, network, 16)
-			// The lowest id carries.
-			slices.SortFunc(room, func(a, b *lan.Session) int { return int(int64(a.ID()) - int64(b.ID())) })
-			feed, want := Plain, []string{"The air is full, so Ann carries. A cable or 5 GHz Wi-Fi helps", "The air has room again, and states go straight"}
+			// The highest id is the last to carry.
+			watched := slices.MaxFunc(room, func(a, b *lan.Session) int { return int(int64(a.ID()) - int64(b.ID())) })
+			feed := Plain
 			if asJSON {
-				feed, want = JSON, []string{fmt.Sprintf(`{"event":"air","id":%d,"full":true}`, room[0].ID()), `{"event":"air","id":0,"full":false}`}
+				feed = JSON
 			}
-			got := linesDuring(t, feed, room[15], `\bair\b`, func() {
+			var carrier protocol.MemberID
+			got := linesDuring(t, feed, watched, `\bair\b`, func() {
 				network.Share(netsim.Radio80211g())
-				for turn := range 4 * 15 * len(room) {
+				for turn := range 8 * 15 * len(room) {
 					_ = room[turn%len(room)].SendState(protocol.State{}, nil) // without states the air stays free
 					time.Sleep(protocol.StateInterval / 16)
 				}
+				carrier = watched.Air().Carrier
 				time.Sleep(20 * time.Second)
 			})
+			want := []string{"The air is full, so Ann carries. A cable or 5 GHz Wi-Fi helps", "The air has room again, and states go straight"}
+			if asJSON {
+				want = []string{fmt.Sprintf(`{"event":"air","id":%d,"full":true}`, carrier), `{"event":"air","id":0,"full":false}`}
+			}
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)
 			}
@@ -112,14 +118,27 @@ func TestFeedsTellOfASplitAndOfItsEnd(t *testing.T) {
 }
 
 func TestAChangeThatDoesNotLastIsNotTold(t *testing.T) {
+	healthy, uncarried := Condition{}, Condition{AirFull: true}
+	rival, carried, handedOver := Condition{AirFull: true, Carrier: 9}, Condition{AirFull: true, Carrier: 7}, Condition{AirFull: true, Carrier: 8}
 	var w Watch
-	start, carried := time.Now(), Condition{AirFull: true, Carrier: 7}
-	for i, step := range []struct{ seen, want Condition }{
-		{Condition{AirFull: true}, Condition{}}, {Condition{AirFull: true}, Condition{}},
-		{carried, Condition{}}, {carried, carried}, {Condition{}, carried}, {carried, carried},
+	now := time.Now()
+	for i, step := range []struct {
+		seen  Condition
+		lasts time.Duration
+		want  Condition
+	}{
+		{uncarried, rivalWait, healthy},
+		{rival, 2 * time.Second, healthy},
+		{carried, rivalWait, carried},
+		{healthy, 0, carried},
+		{carried, 0, carried},
+		{handedOver, LookInterval, handedOver},
+		{healthy, LookInterval, healthy},
 	} {
-		if w.note(start.Add(time.Duration(i)*LookInterval), step.seen); w.Condition() != step.want {
-			t.Errorf("look %d: got %+v, want %+v", i, w.Condition(), step.want)
+		w.note(now, step.seen)
+		now = now.Add(step.lasts)
+		if w.note(now, step.seen); w.Condition() != step.want {
+			t.Errorf("step %d: got %+v, want %+v", i, w.Condition(), step.want)
 		}
 	}
 }
