@@ -160,8 +160,11 @@ func TestJoinSeats64AndRefusesThe65th(t *testing.T) {
 	}
 	late := clitest.Start(t, l, 2, "join", "den", "--json")
 	wantRefusal(t, late, 1, "room full", "64")
-	if out := late.Stdout.String(); out != "" {
-		t.Errorf("the refused member printed %q", out)
+	// If the crowd is too busy to answer at once, the latecomer founds a room and is refused in the merge.
+	for _, event := range clitest.JSONLines[clitest.Event](late) {
+		if event.ID != late.Ready().ID {
+			t.Errorf("the refused member saw another: %+v", event)
+		}
 	}
 	crowd.Signal(os.Interrupt)
 	crowd.WantStatus(0)

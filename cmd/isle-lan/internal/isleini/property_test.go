@@ -39,7 +39,7 @@ var versionsDisagree = regexp.MustCompile(`=\s*(["'].*\\|""|'')`)
 
 func TestFilesMeanHereWhatTheyMeanToIniparser(t *testing.T) {
 	game := startIniparser(t)
-	var copies, originals int
+	var files, copies, originals int
 	compare := func(t *rapid.T, file *File, data []byte, count *int) {
 		got := game.load(t, data)
 		if got == nil {
@@ -54,6 +54,7 @@ func TestFilesMeanHereWhatTheyMeanToIniparser(t *testing.T) {
 		*count += min(len(got), 1)
 	}
 	rapid.Check(t, func(t *rapid.T) {
+		files++
 		original := []byte(anyFile().Draw(t, "file"))
 		file, err := Parse(original)
 		if err != nil {
@@ -64,8 +65,8 @@ func TestFilesMeanHereWhatTheyMeanToIniparser(t *testing.T) {
 			compare(t, file, original, &originals)
 		}
 	})
-	if copies < 200 || originals < 200 {
-		t.Errorf("only %d copies and %d originals with settings were compared", copies, originals)
+	if min(copies, originals) <= files/8 {
+		t.Errorf("of %d files, only %d copies and %d originals with settings were compared", files, copies, originals)
 	}
 }
 

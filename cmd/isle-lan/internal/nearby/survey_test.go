@@ -105,6 +105,7 @@ func (s *street) silence(id protocol.MemberID) {
 
 func (s *street) questionsIn(d time.Duration) int {
 	count := func() int {
+		synctest.Wait()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		return s.questions + s.hails
@@ -114,7 +115,10 @@ func (s *street) questionsIn(d time.Duration) int {
 	return count() - before
 }
 
-func (s *street) rooms() []Room { return group(s.members(), s.Sightings()) }
+func (s *street) rooms() []Room {
+	synctest.Wait() // a round that is due at this instant has all its answers
+	return group(s.members(), s.Sightings())
+}
 
 // want takes the den's parts, as their members' ids and their marks.
 func (s *street) want(parts ...string) {
