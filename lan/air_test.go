@@ -48,7 +48,7 @@ func TestAirAndLinksNameTheCarrierOnlyWhileTheAirIsFull(t *testing.T) {
 		expect(lan.Air{})
 
 		h.Share(netsim.Radio80211g())
-		h.walkFor(room, 5 * time.Second)
+		h.walkFor(room, 5*time.Second)
 		carrier := room[0].Air().Carrier
 		if carrier == 0 {
 			h.Fatal("nobody carries")
