@@ -170,6 +170,17 @@ func TestJoinSeats64AndRefusesThe65th(t *testing.T) {
 	crowd.WantStatus(0)
 }
 
+// Not parallel: the room must answer before the latecomer founds its own.
+func TestJoinPrintsNothingWhenItIsRefused(t *testing.T) {
+	l := lab.New(t, 2)
+	joinDen(t, l, 1, "--max-players", "2", "--bots", "1").AwaitEvents(1, "state", 0)
+	late := clitest.Start(t, l, 2, "join", "den", "--json")
+	wantRefusal(t, late, 1, "room full")
+	if out := late.Stdout.String(); out != "" {
+		t.Errorf("the refused member printed %q", out)
+	}
+}
+
 func TestJoinFailsWhenAMergeTakesItsSeat(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t, 2)

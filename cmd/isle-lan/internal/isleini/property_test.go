@@ -65,7 +65,7 @@ func TestFilesMeanHereWhatTheyMeanToIniparser(t *testing.T) {
 			compare(t, file, original, &originals)
 		}
 	})
-	if min(copies, originals) <= files/8 {
+	if least := max(files*2/15, 1); copies < least || originals < least {
 		t.Errorf("of %d files, only %d copies and %d originals with settings were compared", files, copies, originals)
 	}
 }
