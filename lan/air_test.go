@@ -27,10 +27,7 @@ func (h *home) walkFor(room []*lan.Session, d time.Duration) {
 
 func TestAirAndLinksNameTheCarrierOnlyWhileTheAirIsFull(t *testing.T) {
 	inHome(t, func(h *home) {
-		var room []*lan.Session
-		for range 16 {
-			room = append(room, h.join(lan.Config{}))
-		}
+		room := h.gather(16)
 		expect := func(want lan.Air) {
 			h.Helper()
 			for _, s := range room {
@@ -64,10 +61,7 @@ func TestAirAndLinksNameTheCarrierOnlyWhileTheAirIsFull(t *testing.T) {
 func TestRoundTripsOfNoTimeDoNotMakeAFullAirSeemEmpty(t *testing.T) {
 	inHome(t, func(h *home) {
 		h.Network = netsim.NewNetwork(netsim.Impairment{}, 1)
-		var room []*lan.Session
-		for range 16 {
-			room = append(room, h.join(lan.Config{}))
-		}
+		room := h.gather(16)
 		h.Share(netsim.Radio80211g())
 		h.walkFor(room, 4*time.Second)
 		for range 30 {

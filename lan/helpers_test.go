@@ -53,6 +53,14 @@ func (h *home) join(cfg lan.Config) *lan.Session {
 	return s
 }
 
+// gather has so many members join, with the default config.
+func (h *home) gather(count int) (room []*lan.Session) {
+	for range count {
+		room = append(room, h.join(lan.Config{}))
+	}
+	return room
+}
+
 func (*home) settle() {
 	time.Sleep(100 * time.Millisecond)
 	synctest.Wait()

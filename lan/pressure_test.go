@@ -26,10 +26,7 @@ func TestSixSendersDoNotOverflowAReaderThatDrainsOnceASecond(t *testing.T) {
 	inHome(t, func(h *home) {
 		const senders, each = 6, 3
 		reader, failures := h.join(lan.Config{}), make(chan error, senders*each)
-		var sessions []*lan.Session
-		for range senders {
-			sessions = append(sessions, h.join(lan.Config{}))
-		}
+		sessions := h.gather(senders)
 		for _, s := range sessions {
 			go func() {
 				for range each {
