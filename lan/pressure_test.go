@@ -125,7 +125,7 @@ func TestTooManyIndependentChannelsAreRefused(t *testing.T) {
 
 func TestASplitRoomSaysSo(t *testing.T) {
 	inHome(t, func(h *home) {
-		chain := []*lan.Session{h.join(lan.Config{}), h.join(lan.Config{}), h.join(lan.Config{}), h.join(lan.Config{})}
+		chain := h.gather(4)
 		for _, pair := range [][2]byte{{1, 3}, {1, 4}, {2, 4}} {
 			h.Cut(hostAddr(pair[0]).Addr(), hostAddr(pair[1]).Addr())
 			h.Cut(hostAddr(pair[1]).Addr(), hostAddr(pair[0]).Addr())
