@@ -49,6 +49,7 @@ field("bool", "grants", "Grants credit", 8, nil, 0x04)
 field("bool", "far", "Far detours", 8, nil, 0x08)
 field("bool", "bundles", "Bundles", 8, nil, 0x10)
 field("bool", "wired", "Wired", 8, nil, 0x20)
+field("bool", "polled_nudges", "Nudges once a frame", 8, nil, 0x40)
 field("bool", "full", "The air is full", 8, nil, 0x01)
 field("bool", "air_wired", "Wired", 8, nil, 0x02)
 field("uint32", "carrier", "Carrier")
@@ -730,7 +731,7 @@ function signals.HELLO(r)
 	need(from ~= to, "sent to its sender")
 	if r:peek(8):bytes():raw() == PRIVATE_FINGERPRINT then note_sealed(r) end
 	r:number("fingerprint", 8)
-	for _, flag in ipairs({ f.nudges, f.grants, f.far, f.bundles, f.wired }) do r.tree:add(flag, r:peek(1)) end
+	for _, flag in ipairs({ f.nudges, f.grants, f.far, f.bundles, f.wired, f.polled_nudges }) do r.tree:add(flag, r:peek(1)) end
 	r:number("guest", 1)
 	need(r:number("window", 2) > 0, "window 0")
 	r:number("largest_message", 4)

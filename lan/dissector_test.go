@@ -141,7 +141,7 @@ func (d dissection) facts() (facts []string) {
 			facts = append(facts, strings.ReplaceAll(strings.TrimSuffix(label, " STATE"), " ", "_"))
 		case "data", "state", "datagram", "text", "words", "latest", "identity", "signature", "share", "tag", "sealed", "player":
 			value = field.Hex
-		case "guest", "wants_ack", "nudges", "grants", "far", "final", "bundles", "wired", "air_wired", "full", "overdue", "ended", "locked":
+		case "guest", "wants_ack", "nudges", "polled_nudges", "grants", "far", "final", "bundles", "wired", "air_wired", "full", "overdue", "ended", "locked":
 			value = strings.NewReplacer("True", "1", "False", "0").Replace(value)
 		}
 		if n, err := strconv.ParseUint(value, 0, 64); err == nil && strings.HasPrefix(value, "0x") {
@@ -191,7 +191,7 @@ func wantedFacts(says string) (facts []string) {
 		parts := strings.Split(value, "/")
 		switch {
 		case word == "|" || word == "PACKET" || word == "missing=0" || word == "channels=":
-		case slices.Contains([]string{"nudges", "grants", "far", "final", "bundles", "wired"}, word):
+		case slices.Contains([]string{"nudges", "polled_nudges", "grants", "far", "final", "bundles", "wired"}, word):
 			facts = append(facts, word+"=1")
 		case !isField:
 			if kind = strings.TrimSuffix(word, "!"); kind != word {

@@ -173,3 +173,25 @@ func TestBundlesGoThroughEitherKindOfMember(t *testing.T) {
 		})
 	}
 }
+
+// By acks alone the console would send a packet for each state that it gets, beside its own.
+func TestConsoleAsksAGoMemberForLostStates(t *testing.T) {
+	t.Parallel()
+	inHome(t, netsim.Impairment{Delay: time.Millisecond}, 1, func(t *testing.T, h *home) {
+		const duration = 30 * time.Second
+		const states = float64(duration / (4 * frameTime))
+		s := h.member(0, lan.Config{Channels: asGame.Channels, Player: protocol.Player{Actor: protocol.Nick}})
+		w := &walkers{home: h, sessions: []*lan.Session{s}, ids: []protocol.MemberID{s.ID(), 0}, sentAt: map[[2]protocol.MemberID]time.Duration{}}
+		w.consoles = []*console{h.console(1)}
+		w.play(2 * time.Second)
+		h.network.Set(netsim.Impairment{Delay: time.Millisecond, Loss: 0.1})
+		w.play(3 * time.Second)
+		before := s.Members()[1].Link
+		w.play(duration)
+		after := s.Members()[1].Link
+		packets, repairs := float64(after.PacketsReceived-before.PacketsReceived)/states, float64(after.Repairs-before.Repairs)/states
+		if packets > 1.5 || repairs < 0.08 {
+			t.Errorf("for each state, %.2f packets came from the console and %.2f repairs went to it", packets, repairs)
+		}
+	})
+}

@@ -47,8 +47,8 @@ void isl_link_path_changed(isl_link *link)
 
 void isl_link_queue_drained(isl_link *link)
 {
-	link->trip.smoothed8 = 8 * (isl_ms)link->trip.base;
-	link->trip.spread8 = link->trip.smoothed8 / 2;
+	link->trip.smoothed = (int32_t)isl_micros(link->trip.base);
+	link->trip.spread = link->trip.smoothed / 2;
 }
 
 void isl_link_tick(isl_link *link, isl_ms now)
@@ -56,6 +56,9 @@ void isl_link_tick(isl_link *link, isl_ms now)
 	isl_mark_resends(&link->out, link, now);
 	isl_mark_repair(link, now);
 	isl_mark_due_values(link, now);
+	isl_mark_nudge(link, &link->state_in.next, now);
+	if (link->values)
+		isl_mark_nudge(link, &link->values->in.next, now);
 	if (now >= isl_ping_at(link))
 		isl_link_ping(link);
 }

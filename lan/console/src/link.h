@@ -26,7 +26,7 @@ typedef enum {
 enum {
 	ISL_AIR_SAMPLES = 7,    /* round trips that tell how long answers wait */
 	ISL_POLL_WAIT = 17,     /* milliseconds that a member which is polled once a frame may take to answer */
-	ISL_SILENT_AFTER = 100, /* and after which a link with an overdue ack counts as silent; half that for a prompt member */
+	ISL_SILENT_AFTER = 50,  /* and after which a link with an overdue ack counts as silent */
 	ISL_SILENT_SHARE = 8    /* silent links that may each try at the full rate */
 };
 
@@ -54,11 +54,9 @@ typedef struct {
 	int64_t silent;  /* the links whose acks are overdue */
 	int64_t thrift;  /* if above 1, it slows the tries on a link that does not answer by that factor */
 	isl_ms timeout;  /* the room's, or 0 for the usual. A short one makes a link ask sooner for an ack that is owed */
-	bool prompt;     /* this member is polled so often that it answers at once, and can tell when something is overdue */
+	bool prompt;     /* this member is polled so often that it answers at once */
 	isl_air air;
 } isl_strain;
-
-static inline isl_ms isl_silent_after(const isl_strain *strain) { return strain->prompt ? ISL_SILENT_AFTER / 2 : ISL_SILENT_AFTER; }
 
 /* The typical round trip just now, on whichever link and without our own wait, or 0 before the first. */
 static inline isl_ms isl_air_trip(const isl_air *air) { return air->trips.middle; }
@@ -76,14 +74,15 @@ typedef struct {
 	uint16_t budget;        /* the space for frames in one packet: ISL_MAX_FRAMES, less whatever the owner adds to each */
 	bool remote_lanes;  /* the other end takes entries that interleave */
 	bool remote_grants; /* it sends CREDIT, which we must obey */
-	bool remote_polled; /* it has no nudges, and so is taken to answer only once a frame */
+	bool remote_polled; /* it answers only once a frame */
+	bool remote_nudges; /* it asks for a state that is overdue */
 	isl_pool *outgoing, *incoming;
 	isl_strain *strain;
 } isl_link_config;
 
-/* All are 0 before the first ack. */
+/* All are 0 before the first ack. A sample ends at the last poll that did not find the ack, since that is what a time-out must outlast. */
 typedef struct {
-	isl_ms smoothed8, spread8; /* in eighths of a millisecond */
+	int32_t smoothed, spread; /* in microseconds: samples of whole milliseconds average out to finer times */
 	isl_ms period_end;
 	uint16_t base, period_least; /* the least of this period and the one before, and of this one alone */
 } isl_round_trip;
@@ -205,6 +204,7 @@ typedef struct {
 	isl_ms nudge_at;
 	uint16_t due_at; /* when it is overdue, but for the member's patience */
 	uint8_t nudges;
+	bool nudge_owed;
 } isl_promise;
 
 /* The newest state that has come, and the packet that carried it. */
@@ -320,7 +320,7 @@ void isl_link_hold_ack(isl_link *link, bool held);
 void isl_link_path_changed(isl_link *link);
 /* Forgets the part of the round trip that was spent waiting. */
 void isl_link_queue_drained(isl_link *link);
-/* Decides what to resend. Call it after reading, so that no ack is overlooked. */
+/* Decides what to resend, and what to ask for. Call it after reading, so that nothing in the socket is overlooked. */
 void isl_link_tick(isl_link *link, isl_ms now);
 /* Makes every segment in flight due again. */
 void isl_link_resend_all(isl_link *link);

@@ -50,14 +50,14 @@ void isl_note_loss(isl_link *link, isl_ms now)
 	air->patience = isl_max(air->patience - PATIENCE_STEP, 0) / 2;
 }
 
-/* What a round trip took beyond its path and the frames of both ends. */
+/* What a round trip took beyond its path and the other end's frame. */
 static isl_ms excess_of(const isl_link *link, isl_ms sample)
 {
 	const isl_strain *strain = link->config.strain;
 	/* A link that opened behind a queue takes that for its path. On one network no path is much longer than another. */
 	isl_ms path = isl_min(link->trip.base, strain->air.least + PATH_SPREAD);
 	isl_ms their_wait = link->config.remote_polled ? ISL_POLL_WAIT : 0;
-	return isl_max(sample - isl_max(path, strain->own_wait) - their_wait, 0); /* the least has our usual wait in it */
+	return isl_max(sample - path - their_wait, 0);
 }
 
 void isl_measure(isl_link *link, isl_ms now, const isl_sent_packet *record)
@@ -67,15 +67,15 @@ void isl_measure(isl_link *link, isl_ms now, const isl_sent_packet *record)
 	bool was_held = record->held || link->hold || now - sample < air->outage_end;
 	if (was_held)
 		return;
-	isl_ms under_way = isl_max(sample - link->config.strain->own_wait, 1);
-	isl_ms late = under_way - isl_trip_timeout(link);
+	isl_ms under_way = isl_max(sample - link->config.strain->own_wait, 0);
+	isl_ms late = under_way - isl_trip_timeout(&link->trip);
 	if (late > 0 && isl_measured(&link->trip))
 		isl_note_late(air, late);
 	bool own_queue = isl_may_queue(&link->out) || (link->values && now < link->values->out.flooded_until);
-	isl_add_round_trip(link, now, sample, own_queue || record->behind_others);
+	isl_add_round_trip(&link->trip, now, under_way, own_queue || record->behind_others);
 	isl_air_note_least(air, link->trip.base);
 	if (!own_queue) {
-		add_to_median(&air->trips, now, under_way);
-		add_to_median(&air->queues, now, excess_of(link, sample));
+		add_to_median(&air->trips, now, isl_max(under_way, 1));
+		add_to_median(&air->queues, now, excess_of(link, under_way));
 	}
 }

@@ -32,9 +32,9 @@ static bool put_receipt(isl_link *link, isl_builder *b, uint8_t flags)
 	return true;
 }
 
-void isl_write_overdue(isl_link *link, isl_ms now, isl_builder *b)
+void isl_write_overdue(isl_link *link, isl_builder *b)
 {
-	if (link->values && isl_take_nudge(link, &link->values->in.next, now))
+	if (link->values && isl_take_nudge(&link->values->in.next))
 		put_receipt(link, b, ISL_OVERDUE);
 }
 

@@ -7,22 +7,24 @@
 
 /* The time since a moment that is kept in 16 bits. */
 static inline isl_ms isl_age(isl_ms now, uint16_t then) { return (uint16_t)(now - then); }
+/* Likewise for a moment that may be still to come, for which it is negative. */
+static inline isl_ms isl_since(isl_ms now, uint16_t then) { return isl_age(now, then) <= INT16_MAX ? isl_age(now, then) : isl_age(now, then) - UINT16_MAX - 1; }
 
-static inline bool isl_is_prompt(const isl_link *link) { return link->config.strain->prompt; }
 /* Holds states and values back in an outage, before their packet numbers leave the range that the other end accepts. */
 static inline bool isl_far_ahead(const isl_link *link) { return link->sent.next - link->sent.largest_acked > MAX_PACKET_JUMP / 2; }
 /* Whether packets are missing just before the one that is being read. */
 static inline bool isl_reading_skipped(const isl_link *link) { return isl_after(link->reading.number, link->received.largest + 1); }
 
 /* link_roundtrip.c */
-static inline bool isl_measured(const isl_round_trip *trip) { return trip->smoothed8 != 0; }
+static inline bool isl_measured(const isl_round_trip *trip) { return trip->base != 0; }
+static inline isl_ms isl_smoothed(const isl_round_trip *trip) { return isl_nearest_millis(trip->smoothed); }
 /* A sample that may have waited behind our own packets does not raise the least, or a long transfer would come to take its
  * queue for the path. */
-void isl_add_round_trip(isl_link *link, isl_ms now, isl_ms sample, bool own_queue);
+void isl_add_round_trip(isl_round_trip *trip, isl_ms now, isl_ms sample, bool own_queue);
 /* The wait for an ack, by this link's round trips alone. */
-isl_ms isl_trip_timeout(const isl_link *link);
+isl_ms isl_trip_timeout(const isl_round_trip *trip);
 /* Whether the round trip is so far over its least that packets wait in a queue. */
-static inline bool isl_growing(const isl_round_trip *trip) { return trip->smoothed8 / 8 > trip->base + QUEUE_DELAY; }
+static inline bool isl_growing(const isl_round_trip *trip) { return isl_smoothed(trip) > trip->base + QUEUE_DELAY; }
 
 /* link_flight.c */
 /* Whether enough is under way to lengthen the round trip. */
@@ -53,12 +55,14 @@ isl_ms isl_resend_after(const isl_link *link, isl_ms now, unsigned tries);
 bool isl_repairing(const isl_link *link, isl_ms now);
 /* Whether a complaint that is read now left before something that was sent then could arrive. */
 bool isl_crossed(const isl_link *link, isl_ms now, isl_ms sent_at);
-/* Starts to wait for what the other end has promised in so many milliseconds. Only a prompt member does. */
+/* Starts to wait for what the other end has promised in so many milliseconds. */
 void isl_await_promise(const isl_link *link, isl_promise *promise, isl_ms next);
 /* Ends the wait. `is_news` says that what has come is the very thing that was promised. */
 void isl_settle_promise(const isl_link *link, isl_promise *promise, bool is_news);
-/* Whether to ask for it now. If so, it notes that as done. */
-bool isl_take_nudge(const isl_link *link, isl_promise *promise, isl_ms now);
+/* Has the next packet ask for it, if it is overdue. */
+void isl_mark_nudge(const isl_link *link, isl_promise *promise, isl_ms now);
+/* Whether that packet is this one. */
+bool isl_take_nudge(isl_promise *promise);
 
 /* link_packets.c */
 void isl_await_ack(isl_sent_packets *sent, isl_ms now, const isl_sent_packet *record);
@@ -129,7 +133,7 @@ void isl_write_state(isl_link *link, isl_ms now, isl_builder *b, isl_sent_packet
 /* link_statein.c */
 /* Makes a state frame of any form a full one, and remembers it. False if it is not the newest. */
 bool isl_take_state(isl_link *link, isl_frame *frame);
-void isl_write_nudge(isl_link *link, isl_ms now, isl_builder *b);
+void isl_write_nudge(isl_link *link, isl_builder *b);
 
 /* link_rhythm.c */
 void isl_add_gap(isl_rhythm *rhythm, isl_ms gap);
@@ -180,7 +184,7 @@ void isl_on_receipt(isl_link *link, isl_ms now, const isl_frame *receipt);
 void isl_on_latest(isl_link *link, const isl_frame *latest);
 void isl_on_due(isl_link *link, const isl_frame *due);
 /* Asks for the values that were promised, once they are late. */
-void isl_write_overdue(isl_link *link, isl_ms now, isl_builder *b);
+void isl_write_overdue(isl_link *link, isl_builder *b);
 /* Confirms values in a packet that leaves anyway, which spares their sender the asking. */
 void isl_write_receipt(isl_link *link, isl_ms now, isl_builder *b);
 

@@ -3,9 +3,7 @@
 
 bool isl_congested(const isl_link *link, isl_ms now)
 {
-	isl_ms trip = link->trip.smoothed8 / 8;
-	bool slow = isl_is_prompt(link) ? trip > PROMPT_HOPELESS_TRIP || isl_growing(&link->trip) : trip > HOPELESS_TRIP;
-	return slow || isl_crowded(&link->config.strain->air, now);
+	return isl_crowded(&link->config.strain->air, now) || isl_growing(&link->trip) || isl_smoothed(&link->trip) > HOPELESS_TRIP;
 }
 
 bool isl_repairing(const isl_link *link, isl_ms now)
@@ -14,8 +12,7 @@ bool isl_repairing(const isl_link *link, isl_ms now)
 	return now < link->lossy_until && alive && !isl_congested(link, now);
 }
 
-/* The least round trip has our usual wait for a poll in it. */
-bool isl_crossed(const isl_link *link, isl_ms now, isl_ms sent_at) { return now - sent_at < isl_max(link->trip.base - link->config.strain->own_wait, 1); }
+bool isl_crossed(const isl_link *link, isl_ms now, isl_ms sent_at) { return now - sent_at < isl_max(link->trip.base, 1); }
 
 /* Keeps a link from sending again into a queue that only the others have measured yet, or that keeps many of them from being
  * answered at all. */
@@ -23,14 +20,20 @@ static isl_ms least_wait(const isl_link *link)
 {
 	const isl_strain *strain = link->config.strain;
 	isl_ms trip = isl_air_trip(&strain->air);
-	bool queued = isl_air_queue(&strain->air) >= NOTICEABLE_QUEUE || trip >= SLOW_AIR_TRIP;
-	bool behind = !isl_measured(&link->trip) || trip + strain->own_wait > isl_trip_timeout(link);
+	bool queued = isl_air_queue(&strain->air) >= NOTICEABLE_QUEUE || trip >= HOPELESS_TRIP;
+	bool behind = !isl_measured(&link->trip) || trip > isl_trip_timeout(&link->trip);
 	isl_ms wait = queued && behind ? isl_min(2 * trip, LONGEST_WAIT) : 0;
-	bool unanswered = !isl_measured(&link->trip) || isl_link_unanswered(link, link->sent.asked_at) >= isl_silent_after(strain);
+	bool unanswered = !isl_measured(&link->trip) || isl_link_unanswered(link, link->sent.asked_at) >= ISL_SILENT_AFTER;
 	return unanswered ? isl_max(wait, SILENT_PACE * (strain->silent - FEW_SILENT)) : wait;
 }
 
-isl_ms isl_ack_timeout(const isl_link *link) { return isl_max(isl_trip_timeout(link) + link->config.strain->air.patience, least_wait(link)); }
+/* Polls once a frame cannot see a queue that is shorter than one. So unless packets are being lost, an ack gets a frame more. */
+isl_ms isl_ack_timeout(const isl_link *link)
+{
+	const isl_strain *strain = link->config.strain;
+	isl_ms unseen = link->heard_at < link->lossy_until ? 0 : isl_min(strain->own_wait, ISL_POLL_WAIT);
+	return isl_max(isl_trip_timeout(&link->trip) + strain->air.patience + unseen, least_wait(link));
+}
 
 isl_ms isl_after_outage(const isl_link *link, isl_ms sent_at, isl_ms retry_at)
 {
@@ -60,18 +63,14 @@ isl_ms isl_ping_at(const isl_link *link)
 		return isl_min(link->sent_at + IDLE_INTERVAL, asked_at + PING_INTERVAL);
 	if (isl_link_unanswered(link, asked_at) > alarm_after(link))
 		return asked_at + link->hold + isl_max(stretched(link, ALARM_RETRY, asked_at), least_wait(link));
-	isl_ms wait = isl_max(stretched(link, PING_RETRY, asked_at), isl_ack_timeout(link));
-	if (isl_is_prompt(link))
-		wait = isl_max(isl_min(isl_max(isl_link_unanswered(link, asked_at) / 2, PROMPT_PING_RETRY), wait), 2 * isl_ack_timeout(link));
-	return isl_after_outage(link, asked_at, asked_at + link->hold + wait);
+	isl_ms growing = isl_min(isl_max(isl_link_unanswered(link, asked_at) / 2, PING_RETRY), stretched(link, RESEND_CEILING, asked_at));
+	return isl_after_outage(link, asked_at, asked_at + link->hold + isl_max(growing, 2 * isl_ack_timeout(link)));
 }
 
 static unsigned quick_tries(const isl_link *link, isl_ms now)
 {
 	if (isl_congested(link, now))
 		return 0;
-	if (isl_is_prompt(link))
-		return now < link->lossy_until ? PROMPT_TRIES_LOSSY : PROMPT_TRIES_CLEAN;
 	return now < link->lossy_until ? QUICK_TRIES_LOSSY : QUICK_TRIES_CLEAN;
 }
 
@@ -82,33 +81,44 @@ isl_ms isl_resend_after(const isl_link *link, isl_ms now, unsigned tries)
 	 * round trip that is what gets through one in time. */
 	bool lossy = now < link->lossy_until;
 	unsigned quick = quick_tries(link, now);
-	if (tries < quick)
-		return isl_max(lossy ? timeout / 4 : timeout / 2, isl_is_prompt(link) ? PROMPT_RESEND_FLOOR : RESEND_FLOOR / 2);
+	if (quick > 0 && tries <= quick)
+		return isl_max(isl_nearest_millis(isl_micros(timeout) / (lossy ? 4 : 2)), RESEND_FLOOR);
 	const isl_ms most_doublings = 8;
-	isl_ms longest = isl_max(timeout, stretched(link, RESEND_BACKED_OFF, now));
-	return isl_is_prompt(link) ? isl_min(timeout << isl_min(tries - quick + (quick > 0), most_doublings), longest) : longest;
+	isl_ms longest = isl_max(timeout, stretched(link, RESEND_CEILING, now));
+	return isl_min(timeout << isl_min(tries - quick, most_doublings), longest);
 }
 
+/* The promise came at some time since the last poll. Counting from the middle of that, the poll that should bring what was
+ * promised is the one that asks for it, and few ask too early. */
 void isl_await_promise(const isl_link *link, isl_promise *promise, isl_ms next)
 {
-	isl_ms due_at = link->heard_at + next + PROMPT_RESEND_FLOOR + 2 * link->trip.spread8 / 8;
-	if (isl_is_prompt(link))
-		*promise = (isl_promise){.nudge_at = due_at + link->config.strain->air.patience, .due_at = (uint16_t)due_at};
+	const isl_strain *strain = link->config.strain;
+	isl_ms due_at = link->heard_at + next + RESEND_FLOOR + isl_nearest_millis((isl_us)2 * link->trip.spread);
+	isl_ms in_socket = isl_min(strain->own_wait, next) / 2;
+	*promise = (isl_promise){.nudge_at = due_at - in_socket + strain->air.patience, .due_at = (uint16_t)due_at};
 }
 
 void isl_settle_promise(const isl_link *link, isl_promise *promise, bool is_news)
 {
 	bool only_late = is_news && promise->nudges > 0 && promise->nudge_at && !isl_reading_skipped(link);
-	if (only_late)
-		isl_note_late(&link->config.strain->air, isl_age(link->heard_at, promise->due_at));
+	isl_ms late = isl_since(link->heard_at - link->config.strain->own_wait, promise->due_at);
+	if (only_late && late > 0)
+		isl_note_late(&link->config.strain->air, late);
 	*promise = (isl_promise){0};
 }
 
-bool isl_take_nudge(const isl_link *link, isl_promise *promise, isl_ms now)
+void isl_mark_nudge(const isl_link *link, isl_promise *promise, isl_ms now)
 {
 	if (!promise->nudge_at || now < promise->nudge_at)
-		return false;
+		return;
 	bool is_last = ++promise->nudges == MAX_NUDGES || isl_congested(link, now);
 	promise->nudge_at = is_last ? 0 : now + isl_resend_after(link, now, promise->nudges);
-	return true;
+	promise->nudge_owed = true;
+}
+
+bool isl_take_nudge(isl_promise *promise)
+{
+	bool owed = promise->nudge_owed;
+	promise->nudge_owed = false;
+	return owed;
 }

@@ -19,8 +19,7 @@ void isl_add_gap(isl_rhythm *r, isl_ms gap)
 /* The other end adds its resend floor before it asks. */
 isl_ms isl_next_frame_after(const isl_rhythm *r)
 {
-	isl_us after = r->gap + isl_max(2 * r->spread - isl_micros(PROMPT_RESEND_FLOOR), 0);
-	return (after + isl_micros(1) / 2) / isl_micros(1);
+	return isl_nearest_millis(r->gap + isl_max(2 * r->spread - isl_micros(RESEND_FLOOR), 0));
 }
 
 bool isl_is_regular(const isl_rhythm *r) { return r->count == STEADY_RUN && r->spread < r->gap / 3 && isl_next_frame_after(r) <= ISL_MAX_NEXT; }

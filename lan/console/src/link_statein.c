@@ -24,8 +24,8 @@ bool isl_take_state(isl_link *link, isl_frame *frame)
 	return true;
 }
 
-void isl_write_nudge(isl_link *link, isl_ms now, isl_builder *b)
+void isl_write_nudge(isl_link *link, isl_builder *b)
 {
-	if (isl_take_nudge(link, &link->state_in.next, now))
+	if (isl_take_nudge(&link->state_in.next))
 		isl_put_frame(b, &(isl_frame){.type = ISL_FRAME_NUDGE, .number = link->state_in.sequence});
 }

@@ -57,14 +57,14 @@ isl_ms isl_ack_due_at(const isl_link *link, isl_ms now)
 	const isl_state_sender *s = &link->state_out;
 	isl_ms until_next = gap_of(&s->cadence) - isl_age(now, s->offered_at);
 	bool state_is_near = s->newest.body.size > 0 && is_steady(&s->cadence) && until_next > 0 && until_next < ACK_WAIT;
-	bool is_thin = link->trip.smoothed8 / 8 > PROMPT_HOPELESS_TRIP && isl_growing(&link->trip);
-	return isl_is_prompt(link) && is_thin && state_is_near && !link->ack_owed ? now + until_next + STEADY_SPREAD : now;
+	bool is_thin = isl_smoothed(&link->trip) > HOPELESS_TRIP && isl_growing(&link->trip);
+	return link->config.strain->prompt && is_thin && state_is_near && !link->ack_owed ? now + until_next + STEADY_SPREAD : now;
 }
 
 static void repair(isl_link *link, isl_ms now)
 {
 	isl_state_sender *s = &link->state_out;
-	if (!s->due && s->repairs < (isl_is_prompt(link) ? PROMPT_REPAIRS : MAX_REPAIRS) && isl_repairing(link, now)) {
+	if (!s->due && s->repairs < MAX_REPAIRS && isl_repairing(link, now)) {
 		s->due = true;
 		s->repairs++;
 	}
@@ -72,10 +72,13 @@ static void repair(isl_link *link, isl_ms now)
 
 void isl_on_nudge(isl_link *link, isl_ms now, const isl_frame *nudge)
 {
-	const isl_state_sender *s = &link->state_out;
+	isl_state_sender *s = &link->state_out;
 	bool lacks_newest = s->newest.body.size > 0 && nudge->number != (uint8_t)s->newest.sequence;
-	if (lacks_newest && !isl_crossed(link, now, s->sent_at))
-		repair(link, now);
+	if (!lacks_newest || isl_crossed(link, now, s->sent_at))
+		return;
+	if (link->config.remote_polled)
+		s->expected = false; /* its next nudge is a frame away, so this state is repaired by acks from now on */
+	repair(link, now);
 }
 
 void isl_mark_repair(isl_link *link, isl_ms now)
@@ -83,7 +86,7 @@ void isl_mark_repair(isl_link *link, isl_ms now)
 	const isl_state_sender *s = &link->state_out;
 	if (!s->awaited)
 		return;
-	isl_ms wait = s->repairs > 0 && isl_is_prompt(link) ? isl_resend_after(link, now, s->repairs) : isl_ack_timeout(link);
+	isl_ms wait = s->repairs > 0 ? isl_resend_after(link, now, s->repairs) : isl_ack_timeout(link);
 	if (now - s->sent_at >= wait)
 		repair(link, now);
 }
@@ -122,7 +125,7 @@ void isl_write_state(isl_link *link, isl_ms now, isl_builder *b, isl_sent_packet
 		s->offered_at = (uint16_t)now;
 	isl_frame frame = {.type = ISL_FRAME_STATE, .number = s->newest.sequence, .clock = s->newest.clock, .data = s->newest.body};
 	frame.wants_ack = asks_for_ack(link, now);
-	s->promised = can_be_short(s) && !link->config.remote_polled && is_steady(&s->cadence) && isl_repairing(link, now);
+	s->promised = can_be_short(s) && link->config.remote_nudges && is_steady(&s->cadence) && isl_repairing(link, now);
 	if (can_be_short(s))
 		frame.type = s->promised ? ISL_FRAME_STEADY_STATE : ISL_FRAME_SHORT_STATE;
 	if (s->promised)

@@ -46,13 +46,6 @@ void isl_slide_window(isl_send_stream *s, isl_ms now)
 	}
 }
 
-/* It is in the future while the segment's hold lasts. */
-static isl_ms sent_at_of(const isl_sent_segment *segment, isl_ms now)
-{
-	isl_ms age = isl_age(now, segment->sent_at);
-	return age <= INT16_MAX ? now - age : now - age + UINT16_MAX + 1;
-}
-
 /* Overtaken segments go again as soon as no carrier can still have them. With no ack at all, only a packet's worth of the oldest do. */
 void isl_mark_resends(isl_send_stream *s, const isl_link *link, isl_ms now)
 {
@@ -67,7 +60,7 @@ void isl_mark_resends(isl_send_stream *s, const isl_link *link, isl_ms now)
 		if (segment->acked || segment->due)
 			continue;
 		bool overtaken = isl_link_answered_since(link, segment->packet);
-		isl_ms sent_at = sent_at_of(segment, now);
+		isl_ms sent_at = now - isl_since(now, segment->sent_at); /* in the future while its hold lasts */
 		if (overtaken) {
 			segment->due = now >= sent_at;
 		} else if (now >= isl_after_outage(link, sent_at, sent_at + timeout) && segment->size <= allowed) {

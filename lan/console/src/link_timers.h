@@ -2,24 +2,17 @@
 #ifndef ISL_LINK_TIMERS_H
 #define ISL_LINK_TIMERS_H
 
-/* Milliseconds. Both ends may look only once a frame, so a round trip is often two frames. */
+/* Milliseconds. A member that is polled once a frame has the same, and acts on each at its next poll. */
 enum {
-	/* The wait for an ack is FIRST_RESEND until a round trip has been measured, and then within these bounds. */
-	FIRST_RESEND = 40,
-	RESEND_FLOOR = 10,
-	RESEND_CEILING = 250,
-	/* The least wait between resends once the quick tries are spent. */
-	RESEND_BACKED_OFF = 100,
-	/* A longer round trip measures a level load, not the network. */
-	LONGEST_SAMPLE = 200,
+	/* The wait for an ack is FIRST_RESEND until a round trip has been measured, and then at least RESEND_FLOOR. */
+	FIRST_RESEND = 10,
+	RESEND_FLOOR = 2,
+	/* Once the quick tries are spent the wait doubles, up to this. */
+	RESEND_CEILING = 100,
+	/* It leaves several tries before the time-out, however late acks have been. */
+	LONGEST_WAIT = 1200,
 	/* A longer round trip means a queue, which resends and repairs would feed. */
-	HOPELESS_TRIP = 120,
-
-	/* The same for a prompt member, which keeps to the millisecond. */
-	PROMPT_FIRST_RESEND = 10,
-	PROMPT_RESEND_FLOOR = 2,
-	PROMPT_HOPELESS_TRIP = 60,
-	PROMPT_PING_RETRY = 25,
+	HOPELESS_TRIP = 60,
 
 	/* A sender is steady after STEADY_RUN gaps between states that differ from their mean by no more than this. */
 	STEADY_SPREAD = 3,
@@ -44,10 +37,6 @@ enum {
 	/* A queue that is more than any radio's own scatter, and one that means congestion. */
 	NOTICEABLE_QUEUE = 15,
 	QUEUE_DELAY = 30,
-	/* A typical round trip from which no retry comes sooner than two of them, up to a wait that leaves several tries
-	 * before the time-out. */
-	SLOW_AIR_TRIP = 60,
-	LONGEST_WAIT = 1200,
 	/* How much longer than the shortest any path on one network may be. */
 	PATH_SPREAD = 10,
 	/* For each silent link beyond FEW_SILENT, every one of them waits this much longer between tries. */
@@ -65,8 +54,8 @@ enum {
 	IDLE_INTERVAL = 600,
 	/* Keeps the round trip measured when only acks are sent. */
 	PING_INTERVAL = 1500,
-	/* The wait before asking again for an ack that is owed. */
-	PING_RETRY = 100,
+	/* The least wait before asking again for an ack that is owed. */
+	PING_RETRY = 25,
 	/* After ALARM_AFTER without that ack the time-out is near, and it is asked for more often. */
 	ALARM_AFTER = 2000,
 	ALARM_RETRY = 50
@@ -76,14 +65,11 @@ enum {
 enum { LEAST_LATEST_WINDOW = 8 << 10, MOST_LATEST_WINDOW = 32 << 10 };
 
 enum {
-	QUICK_TRIES_CLEAN = 4,  /* resends before the back-off */
+	QUICK_TRIES_CLEAN = 2,  /* resends before the back-off */
 	QUICK_TRIES_LOSSY = 8,  /* likewise */
 	FEW_SILENT = 2,         /* links, whose silence says nothing about the air */
 	QUEUEING_SEGMENTS = 4,  /* full ones in flight, beyond which they lengthen the round trip */
-	MAX_REPAIRS = 3,        /* resends of one state */
-	PROMPT_TRIES_CLEAN = 3, /* these three for a prompt member */
-	PROMPT_TRIES_LOSSY = 9,
-	PROMPT_REPAIRS = 6,
+	MAX_REPAIRS = 6,        /* resends of one state */
 	STEADY_RUN = 8,
 	MAX_NUDGES = 10,        /* what a steady sender costs by stopping */
 	MAX_PACKET_JUMP = 16384 /* the largest step forward that a packet number may take */

@@ -65,8 +65,8 @@ isl_packet isl_link_poll(isl_link *link, isl_ms now, uint8_t *buffer)
 	isl_builder b = isl_begin_frames(buffer, link->config.budget);
 	isl_sent_packet record = {.sent_at = (uint16_t)now, .held = link->hold != 0};
 	write_acks(link, now, &b);
-	isl_write_nudge(link, now, &b);
-	isl_write_overdue(link, now, &b);
+	isl_write_nudge(link, &b);
+	isl_write_overdue(link, &b);
 	isl_write_state(link, now, &b, &record);
 	write_values_and_segments(link, now, &b, &record);
 	write_ping(link, &b, &record);

@@ -61,8 +61,9 @@ void isl_mesh_set_program(isl_mesh *mesh, const isl_program *program)
 
 void isl_mesh_advance(isl_mesh *mesh, isl_ms now)
 {
+	isl_ms gap = now - mesh->ticked_at;
 	mesh->now = now;
-	mesh->strain.own_wait = now - mesh->ticked_at;
+	mesh->strain.own_wait = mesh->strain.prompt && gap <= PROMPT_GAP ? 0 : gap;
 }
 
 /* A member that leaves may not be polled again, so its last words wait for nothing. */

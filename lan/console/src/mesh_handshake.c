@@ -11,6 +11,7 @@ static void open_link(isl_mesh *mesh, isl_peer *peer, isl_path from, const isl_s
 	config.remote_lanes = isl_has_lanes(hello);
 	config.remote_grants = hello->grants;
 	config.remote_polled = !hello->nudges;
+	config.remote_nudges = hello->nudges || hello->polled_nudges;
 	config.strain = &mesh->strain;
 	if (peer->linked)
 		isl_on_replaced(mesh, peer);

@@ -38,7 +38,8 @@ void isl_begin_slices(isl_mesh *mesh)
 	p->next_at = isl_max(p->next_at, isl_micros(mesh->now - burst));
 }
 
-bool isl_slice_is_due(const isl_mesh *mesh) { return isl_micros(mesh->now) >= mesh->pacer.next_at; }
+/* The poll that is nearest serves it. Always waiting for the next would make every round longer. */
+bool isl_slice_is_due(const isl_mesh *mesh) { return isl_micros(mesh->now) + isl_micros(1) / 2 >= mesh->pacer.next_at; }
 
 void isl_note_slice(isl_mesh *mesh, isl_slice slice, const isl_peer *last)
 {

@@ -10,7 +10,7 @@ void isl_measure_strain(isl_mesh *mesh)
 	EACH_LINKED(peer, mesh) {
 		mesh->links++;
 		isl_air_note_least(&strain->air, peer->link.trip.base);
-		if (isl_link_unanswered(&peer->link, mesh->now) >= isl_silent_after(strain) + peer->link.hold)
+		if (isl_link_unanswered(&peer->link, mesh->now) >= ISL_SILENT_AFTER + peer->link.hold)
 			strain->silent++;
 	}
 }

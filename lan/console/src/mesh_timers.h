@@ -200,6 +200,9 @@ enum {
 	POST_BACKLOG = 1000
 };
 
+/* A prompt member's polls are at most this far apart. That much counts as part of the network. */
+enum { PROMPT_GAP = 2 };
+
 /* Sharing the socket. */
 enum {
 	/* Between polls this far apart, a few senders can fill it. */

@@ -104,6 +104,7 @@ isl_signal isl_make_hello(const isl_mesh *mesh, isl_id id, isl_key key, isl_key 
 	if (mesh->values)
 		hello.skills |= ISL_TAKES_LATEST;
 	hello.nudges = mesh->strain.prompt;
+	hello.polled_nudges = !mesh->strain.prompt;
 	hello.max_message = mesh->config.max_message;
 	hello.channels = mesh->config.channels;
 	sign(mesh, &hello);

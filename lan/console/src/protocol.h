@@ -32,6 +32,7 @@ typedef int64_t isl_ms;
 typedef int64_t isl_us;
 
 static inline isl_us isl_micros(isl_ms ms) { return ms * 1000; }
+static inline isl_ms isl_nearest_millis(isl_us us) { return (us + 500) / 1000; }
 
 /* IPv4, in host order. Port 0 is "none". */
 typedef struct {

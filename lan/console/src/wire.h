@@ -172,7 +172,7 @@ typedef struct {
 	/* HELLO */
 	isl_key echo;
 	isl_id to;
-	bool guest, nudges, grants, far_detours, bundles;
+	bool guest, nudges, polled_nudges, grants, far_detours, bundles;
 	uint8_t lanes, skills;
 	uint16_t window;
 	uint32_t max_message;

@@ -3,7 +3,7 @@
 enum { COUNT_SIZE = 6, LEAST_SEALED = 1 + 4 + ISL_TAG_SIZE /* a kind and a nonce */ };
 
 /* A HELLO's flags, and an AIR's. */
-enum { GUEST = 1, NUDGES = 2, GRANTS = 4, FAR_DETOURS = 8, BUNDLES = 16, WIRED = 32 };
+enum { GUEST = 1, NUDGES = 2, GRANTS = 4, FAR_DETOURS = 8, BUNDLES = 16, WIRED = 32, POLLED_NUDGES = 64 };
 enum { AIR_FULL = 1, AIR_WIRED = 2 };
 
 /* A REFUSE of the first release ends after its cause. */
@@ -41,6 +41,7 @@ static bool get_hello(isl_reader *r, isl_signal *s)
 	uint8_t flags = isl_get8(r);
 	s->guest = (flags & GUEST) != 0;
 	s->nudges = (flags & NUDGES) != 0;
+	s->polled_nudges = (flags & POLLED_NUDGES) != 0;
 	s->grants = (flags & GRANTS) != 0;
 	s->far_detours = (flags & FAR_DETOURS) != 0;
 	s->bundles = (flags & BUNDLES) != 0;
@@ -61,7 +62,8 @@ static void put_hello(isl_writer *w, const isl_signal *s)
 	isl_put(w, s->from, 4);
 	isl_put(w, s->to, 4);
 	isl_put(w, s->fingerprint, 8);
-	int features = s->nudges * NUDGES | s->grants * GRANTS | s->far_detours * FAR_DETOURS | s->bundles * BUNDLES;
+	int nudges = s->nudges * NUDGES | s->polled_nudges * POLLED_NUDGES;
+	int features = nudges | s->grants * GRANTS | s->far_detours * FAR_DETOURS | s->bundles * BUNDLES;
 	isl_put(w, (unsigned)(s->guest * GUEST | features | s->wired * WIRED), 1);
 	isl_put(w, s->window, 2);
 	isl_put(w, s->max_message, 4);

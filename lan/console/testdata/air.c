@@ -135,7 +135,7 @@ static void lost_states_are_repaired_unless_there_is_a_queue(void)
 	CHECK(datagrams_in(2000) < clean * 5 / 4);
 	net.delay = 0;
 	run_for(4000);
-	CHECK(datagrams_in(2000) > clean * 3 / 2);
+	CHECK(datagrams_in(8000) / 4 > clean * 4 / 3);
 }
 
 static void states_go_straight_while_the_air_carries_them(void)

@@ -8,6 +8,18 @@ enum { BLOCKS = 256, FRAME_TIME = 16 };
 static uint8_t pattern[ISL_MAX_ENTRY];
 static unsigned entries, states;
 
+static void open_pair(isl_link *sender, isl_link *receiver, isl_pool *pool, uint16_t budget)
+{
+	static isl_strain strain;
+	isl_link_config config = {.local = 1, .remote = 2, .remote_window = ISL_WINDOW, .budget = budget, .remote_lanes = true, .remote_polled = true};
+	config.outgoing = config.incoming = pool;
+	config.strain = &strain;
+	isl_link_open(sender, 1, &config);
+	config.local = 2;
+	config.remote = 1;
+	isl_link_open(receiver, 1, &config);
+}
+
 static void take(isl_link *link, isl_ms now, isl_packet packet)
 {
 	static uint8_t space[ISL_MAX_ENTRY];
@@ -36,13 +48,11 @@ static void send_due(isl_link *from, isl_link *to, isl_ms now)
 static isl_read_result read_from_membership_lane(isl_pool *pool, uint8_t type, uint8_t first_byte)
 {
 	static isl_link sender, receiver;
-	static isl_strain strain;
 	uint8_t buffer[ISL_MAX_DATAGRAM], space[1];
 	isl_chain entry = 0;
 	isl_reader frames;
 	isl_frame delivery;
-	isl_link_open(&sender, 1, &(isl_link_config){1, 2, ISL_WINDOW, ISL_MAX_FRAMES, true, false, true, pool, pool, &strain});
-	isl_link_open(&receiver, 1, &(isl_link_config){2, 1, ISL_WINDOW, ISL_MAX_FRAMES, true, false, true, pool, pool, &strain});
+	open_pair(&sender, &receiver, pool, ISL_MAX_FRAMES);
 	CHECK(isl_chain_append(pool, &entry, isl_span(&first_byte, 1), type));
 	isl_link_queue(&sender, entry, ISL_AHEAD);
 	isl_packet packet = isl_link_poll(&sender, 1, buffer);
@@ -54,7 +64,6 @@ int main(int argc, char **argv)
 {
 	static isl_block blocks[BLOCKS];
 	static isl_link sender, receiver;
-	static isl_strain strain;
 	isl_pool pool;
 	isl_chain entry = 0;
 	isl_ms now = 1;
@@ -63,8 +72,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < sizeof pattern; i++)
 		pattern[i] = (uint8_t)(i % 251);
 	isl_pool_init(&pool, blocks, BLOCKS, 0);
-	isl_link_open(&sender, now, &(isl_link_config){1, 2, ISL_WINDOW, budget, true, false, true, &pool, &pool, &strain});
-	isl_link_open(&receiver, now, &(isl_link_config){2, 1, ISL_WINDOW, budget, true, false, true, &pool, &pool, &strain});
+	open_pair(&sender, &receiver, &pool, budget);
 
 	CHECK(isl_chain_append(&pool, &entry, isl_span(pattern, sizeof pattern), ISL_FRAME_MESSAGE));
 	isl_link_queue(&sender, entry, ISL_IN_TURN);

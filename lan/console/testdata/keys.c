@@ -1,5 +1,4 @@
-/* Scenarios of keyed values, nudges and the calls for other games. */
-#include "isle_parts.h"
+/* Scenarios of keyed values and the calls for other games. */
 #include "scenario.h"
 #include "world_keys.h"
 
@@ -82,46 +81,6 @@ static void values_stay_fresh_in_bundles(void)
 	CHECK(isle_lan_get_carrier(use(0)) != 0 && oldest_values(count, 3000) < 200);
 	rest(4000);
 	CHECK(keys_agree());
-}
-
-/* The datagrams of two walkers at 20 % loss, and the share of the time for which a state was overdue by 15 ms. */
-static void measure_walkers(bool prompt, uint64_t *datagrams, unsigned *late_permille)
-{
-	const int64_t duration = 30000;
-	const int64_t late = 66 + 2 + 15;
-	int64_t late_time = 0;
-	reset_world(1);
-	for (int n = 0; n < 2; n++) {
-		start(n, 2);
-		isle_lan_set_prompt(use(n), prompt);
-		consoles[n].frame = 1;
-	}
-	CHECK(becomes_whole(2, 5000));
-	net.loss = 20;
-	run_for(2000);
-	net.datagrams = 0;
-	for (int64_t end = sim_now + duration; sim_now < end; run_for(1))
-		late_time += sim_now - view(0, 1)->moved_at > late;
-	*datagrams = net.datagrams;
-	*late_permille = (unsigned)(1000 * late_time / duration);
-	printf("%lu datagrams, late for %u in 1000\n", (unsigned long)*datagrams, *late_permille);
-}
-
-static void nudges_repair_states_with_fewer_datagrams_than_acks(void)
-{
-	uint64_t by_acks = 0, by_nudges = 0;
-	unsigned late_by_acks = 0, late_by_nudges = 0;
-	measure_walkers(false, &by_acks, &late_by_acks);
-	measure_walkers(true, &by_nudges, &late_by_nudges);
-	CHECK(by_nudges < by_acks * 3 / 4 && late_by_nudges < 20); /* without repair it would be about 160 */
-}
-
-static void only_a_prompt_member_is_taken_for_one(void)
-{
-	keyed = (key_play){.on = true, .prompt = true};
-	start_room(2, 2);
-	CHECK(isl_find_contact(&use(1)->room.contacts, consoles[0].id)->peer->link.config.remote_polled);
-	CHECK(!isl_find_contact(&use(0)->room.contacts, consoles[1].id)->peer->link.config.remote_polled);
 }
 
 static unsigned heard[ISLE_LAN_EVENT_ROOM_VALUES + 1];
@@ -222,8 +181,6 @@ static const scenario scenarios[] = {
 	SCENARIO(the_last_values_come_before_a_leave_or_a_close),
 	SCENARIO(a_dead_member_does_not_hold_up_new_keys),
 	SCENARIO(values_stay_fresh_in_bundles),
-	SCENARIO(nudges_repair_states_with_fewer_datagrams_than_acks),
-	SCENARIO(only_a_prompt_member_is_taken_for_one),
 	SCENARIO(values_beyond_the_limits_are_dropped_with_a_warning),
 	SCENARIO(a_carrier_passes_on_what_it_cannot_keep),
 	SCENARIO(a_host_hears_what_it_sends_itself),

@@ -40,6 +40,7 @@ static void say_features(const isl_signal *s)
 {
 	SAY("%s%s%s", s->nudges ? " nudges" : "", s->grants ? " grants" : "", s->far_detours ? " far" : "");
 	SAY("%s%s", s->bundles ? " bundles" : "", s->wired ? " wired" : "");
+	SAY("%s", s->polled_nudges ? " polled_nudges" : "");
 	if (s->lanes)
 		SAY(" lanes=%u", s->lanes);
 	if (s->skills)

@@ -53,7 +53,7 @@ static int64_t queue_for_air(size_t size)
 
 void outage(int64_t duration) { net.air_free_at = isl_max(net.air_free_at, sim_now * 1000) + duration * 1000; }
 
-static bool lacks_something(const console *c) { return c->lacks_bundles || c->lacks_skills; }
+static bool lacks_something(const console *c) { return c->lacks_bundles || c->lacks_skills || c->lacks_nudges; }
 
 static void hide_features(sim_datagram *datagram, const console *from, const console *to)
 {
@@ -62,6 +62,8 @@ static void hide_features(sim_datagram *datagram, const console *from, const con
 	if (isl_parse_signal(isl_span(datagram->data, datagram->size), &signal) && signal.kind == ISL_HELLO) {
 		signal.bundles = !from->lacks_bundles && !to->lacks_bundles && signal.bundles;
 		signal.skills = from->lacks_skills || to->lacks_skills ? 0 : signal.skills;
+		if (from->lacks_nudges || to->lacks_nudges)
+			signal.nudges = signal.polled_nudges = false;
 		isl_put_signal(&w, &signal);
 	}
 }
@@ -197,6 +199,7 @@ void start(int n, unsigned capacity)
 	c->machine.clock_offset = (int64_t)UINT32_MAX - below(20000);
 	c->frame = below(2) ? 16 : 33;
 	c->walks = true;
+	c->state_pace = STATE_PACE;
 	use(n);
 	CHECK((keyed.on ? open_with_keys(n, &config) : isle_lan_open(&c->lan, &config)) == ISLE_LAN_OK);
 	join(n);
@@ -361,7 +364,7 @@ static void play_frame(int n)
 	console *c = &consoles[n];
 	c->next_poll = sim_now + c->frame;
 	if (c->walks && sim_now >= c->next_state) {
-		c->next_state = isl_max(c->next_state + STATE_PACE, sim_now + STATE_PACE / 2);
+		c->next_state = isl_max(c->next_state + c->state_pace, sim_now + c->state_pace / 2);
 		send_state(n);
 	}
 	if (below(100) < c->chatter) {

@@ -30,9 +30,10 @@ typedef struct {
 	bool stands;        /* which are all the same */
 	bool lacks_bundles; /* the world takes that flag out of the HELLOs from and to it */
 	bool lacks_skills;  /* likewise */
+	bool lacks_nudges;  /* likewise */
 	int64_t moved_at;
 	unsigned chatter; /* the percentage of frames in which it sends */
-	int64_t next_state;
+	int64_t state_pace, next_state;
 	uint32_t sent;
 	int64_t free_at[MAX_CONSOLES];   /* in microseconds: when its link to each has sent what waits */
 	int64_t held_until[SEND_BUFFER]; /* a ring of the datagrams in its socket that wait for absent machines */

@@ -100,7 +100,7 @@ func (l *Link) measure(now time.Duration, p *sentPacket) {
 
 	// A link that opened behind a queue takes that for its path. On one network no path is much longer than another.
 	excess := sample - min(l.trip.base, air.Least+pathSpread) - l.cfg.Strain.Slack
-	if polled := !l.cfg.RemoteNudges; polled {
+	if l.cfg.RemotePolled {
 		excess -= pollWait
 	}
 	if excess = max(excess, 0); !ownQueue {

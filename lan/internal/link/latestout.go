@@ -183,7 +183,7 @@ func (l *Link) promiseNextRound(now time.Duration, b *wire.Builder) {
 	o := &l.latestOut
 	gap, regular := o.rhythm.next()
 	isPunctual := regular && o.packets == 1 && l.hold == 0
-	o.promised = isPunctual && l.cfg.RemoteNudges && l.repairing(now) && b.Due(max(o.offeredAt+gap-now, 0))
+	o.promised = isPunctual && !l.cfg.RemotePolled && l.repairing(now) && b.Due(max(o.offeredAt+gap-now, 0))
 }
 
 func (l *Link) noteSent(now time.Duration, written []*slot, asked bool) {

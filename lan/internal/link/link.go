@@ -21,6 +21,8 @@ type Config struct {
 	RemoteWindow int
 	// RemoteNudges says that the other end asks for a state that is overdue.
 	RemoteNudges bool
+	// RemotePolled says that it answers only once a frame.
+	RemotePolled bool
 	// RemoteLanes is how many lanes the other end announced. One that has any obeys CREDIT.
 	RemoteLanes int
 	// RemoteGrants says that it sends CREDIT, which we must then obey.

@@ -240,6 +240,25 @@ func TestNudgesRepairASteadySenderWithFewerBytes(t *testing.T) {
 	}
 }
 
+func TestStateThatAPolledMemberAsksForIsRepairedUntilItsAck(t *testing.T) {
+	for polled, want := range map[bool]uint64{false: 1, true: maxRepairs} {
+		p := newPair(t, lossy(0.1), 1, func(c *Config) { c.RemotePolled = polled })
+		p.play(100)
+		p.b.path = netsim.NewPath(wired, 1)
+		p.a.path = netsim.NewPath(lossy(1), 1)
+		before := p.a.Stats().Repairs
+		p.a.offer()
+		for p.a.Stats().Repairs == before && p.now < time.Minute {
+			p.run(wired.Delay)
+		}
+		p.b.path = netsim.NewPath(lossy(1), 1) // one nudge came, and no other will
+		p.run(protocol.StateInterval)
+		if repairs := p.a.Stats().Repairs - before; repairs != want {
+			t.Errorf("polled %v: %d repairs, want %d", polled, repairs, want)
+		}
+	}
+}
+
 func TestRepairStopsWhenLossIsCongestion(t *testing.T) {
 	p := newPair(t, netsim.Impairment{Delay: time.Millisecond, Bandwidth: 12_000, Queue: 200 * time.Millisecond}, 1)
 	p.play(150)

@@ -66,6 +66,9 @@ func (l *Link) onNudge(now time.Duration, f wire.Frame) {
 	crossed := now-s.sentAt < l.trip.base // the nudge left before the state could arrive
 	if s.newest.Body != nil && !f.NudgerHas(s.newest.Sequence) && !crossed && s.repairs < maxRepairs && l.repairing(now) {
 		s.nudged = true
+		if l.cfg.RemotePolled {
+			s.expected = false // its next nudge is a frame away, so this state is repaired by acks from now on
+		}
 	}
 }
 

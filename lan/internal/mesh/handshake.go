@@ -84,7 +84,7 @@ func (m *Mesh) openLink(d *dial, h wire.Hello, from path) (opened bool) {
 		p.sealed = d.exchange.Exchange
 	}
 	p.link = link.New(link.Config{
-		Local: d.key, Remote: h.Key, RemoteWindow: int(h.Window), RemoteNudges: h.Nudges,
+		Local: d.key, Remote: h.Key, RemoteWindow: int(h.Window), RemoteNudges: h.Nudges || h.PolledNudges, RemotePolled: !h.Nudges,
 		RemoteLanes: int(h.Lanes), RemoteGrants: h.Grants, ShortQueue: m.cfg.ShortQueue,
 		Budget: m.budget(p), Overhead: m.sealSize(), Repair: m.cfg.Repair, Strain: &m.strain.Strain,
 	}, m.now)

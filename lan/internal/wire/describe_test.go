@@ -62,6 +62,9 @@ func describeSignal(s Signal) (says string, again []byte, err error) {
 		if h.Lanes != 0 {
 			key = fmt.Sprintf("lanes=%d %s", h.Lanes, key)
 		}
+		if h.PolledNudges {
+			key = "polled_nudges " + key
+		}
 		if h.Wired {
 			key = "wired " + key
 		}

@@ -79,22 +79,23 @@ func (s *ChannelSet) Has(c Channel) bool { return s[c/8]&(1<<(c%8)) != 0 }
 
 // Hello opens a link.
 type Hello struct {
-	Key         Key // the sender's
-	Echo        Key // the receiver's, or 0 while the sender has not heard it
-	From, To    protocol.MemberID
-	Fingerprint Fingerprint
-	Guest       bool
-	Nudges      bool   // it takes STEADY STATE, and sends NUDGE
-	Grants      bool   // it sends CREDIT to a member that has lanes
-	FarDetours  bool   // it takes part in detours through the host whose hops are detours
-	Bundles     bool   // it takes bundles, and carries them when it is its turn
-	Wired       bool   // it is on a cable
-	Window      uint16 // segments that the sender holds, counted from the next that it expects
-	MaxMessage  uint32
-	Channels    ChannelSet
-	Room        protocol.RoomName
-	Lanes       uint8 // how many it can receive on, or 0 if it knows of none
-	Skills      Skills
+	Key          Key // the sender's
+	Echo         Key // the receiver's, or 0 while the sender has not heard it
+	From, To     protocol.MemberID
+	Fingerprint  Fingerprint
+	Guest        bool
+	Nudges       bool   // it takes STEADY STATE, sends NUDGE, and answers at once
+	PolledNudges bool   // it does the first two, but only once a frame
+	Grants       bool   // it sends CREDIT to a member that has lanes
+	FarDetours   bool   // it takes part in detours through the host whose hops are detours
+	Bundles      bool   // it takes bundles, and carries them when it is its turn
+	Wired        bool   // it is on a cable
+	Window       uint16 // segments that the sender holds, counted from the next that it expects
+	MaxMessage   uint32
+	Channels     ChannelSet
+	Room         protocol.RoomName
+	Lanes        uint8 // how many it can receive on, or 0 if it knows of none
+	Skills       Skills
 }
 
 // Skills are what a member can do beyond what its flags say.
@@ -123,6 +124,7 @@ const (
 	helloFarDetours
 	helloBundles
 	helloWired
+	helloPolledNudges
 )
 
 // HasLanes reports whether the sender takes LANE frames, obeys CREDIT, and knows a final CLOSE.
@@ -132,7 +134,7 @@ func (h *Hello) HasLanes() bool { return Lane(h.Lanes) > MembershipLane }
 func (h *Hello) Append(b []byte) []byte {
 	start := len(b)
 	flags := flag(h.Guest)*helloGuest | flag(h.Nudges)*helloNudges | flag(h.Grants)*helloGrants | flag(h.FarDetours)*helloFarDetours |
-		flag(h.Bundles)*helloBundles | flag(h.Wired)*helloWired
+		flag(h.Bundles)*helloBundles | flag(h.Wired)*helloWired | flag(h.PolledNudges)*helloPolledNudges
 	b = appendKey(appendSignalHeader(b, KindHello, h.Key), h.Echo)
 	b = le.AppendUint32(le.AppendUint32(b, uint32(h.From)), uint32(h.To))
 	b = append(le.AppendUint64(b, uint64(h.Fingerprint)), flags)
@@ -146,7 +148,7 @@ func (s Signal) Hello() (Hello, error) {
 	r := reader{rest: s.Body}
 	h := Hello{Key: s.Key, Echo: r.key(), From: r.id(), To: r.id(), Fingerprint: Fingerprint(r.u64())}
 	flags := r.u8()
-	h.Guest, h.Nudges = flags&helloGuest != 0, flags&helloNudges != 0
+	h.Guest, h.Nudges, h.PolledNudges = flags&helloGuest != 0, flags&helloNudges != 0, flags&helloPolledNudges != 0
 	h.Grants, h.FarDetours = flags&helloGrants != 0, flags&helloFarDetours != 0
 	h.Bundles, h.Wired = flags&helloBundles != 0, flags&helloWired != 0
 	h.Window, h.MaxMessage, h.Channels, h.Room = r.u16(), r.u32(), ChannelSet(r.take(len(ChannelSet{}))), r.roomName()
