@@ -155,17 +155,24 @@ static size_t take_turns(isl_mesh *mesh, isl_peer **due)
 	return count;
 }
 
-/* The last one answers, and should do so at once. */
-static void put_prompt_last(isl_peer **due, size_t count)
+/* The ack that shows that a slice has got through must wait behind the others on the air, and should come at once. */
+static int fitness_to_answer(const isl_mesh *mesh, const isl_peer *peer)
 {
-	for (size_t i = 0; i < count; i++) {
-		isl_peer *peer = due[i];
-		if (!peer->link.config.remote_polled && isl_is_direct(peer->route.path) && !isl_link_waiting(&peer->link)) {
-			due[i] = due[count - 1];
-			due[count - 1] = peer;
-			return;
-		}
-	}
+	bool prompt = !peer->link.config.remote_polled && isl_is_direct(peer->route.path) && !isl_link_waiting(&peer->link);
+	return (isl_is_over_air(mesh, peer) ? 2 : 0) + (prompt ? 1 : 0);
+}
+
+static void put_answerer_last(const isl_mesh *mesh, isl_peer **due, size_t count)
+{
+	if (count == 0)
+		return;
+	size_t best = 0;
+	for (size_t i = 1; i < count; i++)
+		if (fitness_to_answer(mesh, due[i]) > fitness_to_answer(mesh, due[best]))
+			best = i;
+	isl_peer *answerer = due[best];
+	due[best] = due[count - 1];
+	due[count - 1] = answerer;
 }
 
 /* Serves the members whose turn it is. */
@@ -174,7 +181,7 @@ static void send_slice(isl_mesh *mesh, bool timed)
 	isl_peer *due[SLICE_SIZE];
 	isl_slice sent = {0};
 	size_t count = take_turns(mesh, due);
-	put_prompt_last(due, count);
+	put_answerer_last(mesh, due, count);
 	for (size_t i = 0; i < count; i++) {
 		sent.timed = timed && i == count - 1;
 		send_bundle(mesh, due[i], NULL, &sent);

@@ -5,6 +5,21 @@
 /* The time that one of a round's slices takes at least. */
 static isl_us quickest_slice(const isl_mesh *mesh) { return isl_micros(QUICKEST_ROUND) / isl_slices(&mesh->carriage); }
 
+bool isl_is_over_air(const isl_mesh *mesh, const isl_peer *peer)
+{
+	bool on_cable = mesh->config.wired && peer->hello.wired;
+	return !isl_is_direct(peer->route.path) || (!on_cable && !isl_is_loopback(peer->route.path.address.ip));
+}
+
+/* An ack that did not cross the radio says nothing about it, unless there is none. */
+static bool shows_the_air(const isl_mesh *mesh, const isl_peer *answerer)
+{
+	EACH_LINKED(peer, mesh)
+		if (isl_takes_bundles(peer) && isl_is_over_air(mesh, peer))
+			return isl_is_over_air(mesh, answerer);
+	return true;
+}
+
 /* The least round trip has one datagram and the ack. */
 static void time_datagrams(isl_mesh *mesh)
 {
@@ -24,7 +39,7 @@ static void note_answer(isl_mesh *mesh, const isl_peer *from)
 	isl_us pause = isl_min((now - p->sent_at) / 2, isl_micros(ROUND_PAUSE) / isl_slices(&mesh->carriage));
 	p->next_at = isl_min(p->next_at, isl_max(now + pause, p->sent_at + quickest_slice(mesh)));
 	p->answerer = 0;
-	if (mesh->strain.prompt && !from->link.config.remote_polled)
+	if (mesh->strain.prompt && !from->link.config.remote_polled && shows_the_air(mesh, from))
 		time_datagrams(mesh);
 }
 

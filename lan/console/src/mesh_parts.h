@@ -218,6 +218,8 @@ void isl_send_due_posts(isl_mesh *mesh);
 void isl_go_straight(isl_mesh *mesh);
 
 /* mesh_pace.c */
+/* Whether what is sent to the peer may cross a radio. */
+bool isl_is_over_air(const isl_mesh *mesh, const isl_peer *peer);
 /* Comes before the slices of one poll. */
 void isl_begin_slices(isl_mesh *mesh);
 bool isl_slice_is_due(const isl_mesh *mesh);

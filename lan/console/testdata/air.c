@@ -188,13 +188,34 @@ static void the_carriers_death_costs_under_half_a_second_of_states(void)
 	CHECK(ages_over(2000).worst < 500 && carrier() != NOBODY && whole());
 }
 
+static void start_wired(int n)
+{
+	start_walking(n);
+	consoles[n].wired = true;
+	isle_lan_set_wired(use(n), 1);
+}
+
 static void a_wired_member_takes_over_as_carrier(void)
 {
 	on_air(16);
-	start_walking(16);
-	isle_lan_set_wired(use(16), 1);
+	start_wired(16);
 	run_for(1500);
 	CHECK(ages_over(3000).worst <= 200 && carrier() == 16);
+}
+
+static void a_carrier_does_not_judge_the_air_by_a_member_on_its_cable(void)
+{
+	on_air(16);
+	for (int n = 16; n < 20; n++, run_for(350)) {
+		start_wired(n);
+		isle_lan_set_prompt(use(n), 1);
+		consoles[n].frame = 1;
+	}
+	run_for(5000);
+	int first = the_carrier();
+	for (int i = 0; i < 70; i++, run_for(1000))
+		CHECK(carrier() == first);
+	CHECK(ages_over(1000).p99 <= 125);
 }
 
 static void a_member_without_bundles_gets_its_states_straight_and_outlives_the_carrier(void)
@@ -404,6 +425,7 @@ static const scenario scenarios[] = {
 	SCENARIO(a_carried_room_recovers_within_a_second_of_an_outage),
 	SCENARIO(the_carriers_death_costs_under_half_a_second_of_states),
 	SCENARIO(a_wired_member_takes_over_as_carrier),
+	SCENARIO(a_carrier_does_not_judge_the_air_by_a_member_on_its_cable),
 	SCENARIO(a_member_without_bundles_gets_its_states_straight_and_outlives_the_carrier),
 	SCENARIO(a_member_that_the_carrier_cannot_reach_is_served_all_the_same),
 	SCENARIO(the_room_goes_back_when_it_can_and_does_not_flap),

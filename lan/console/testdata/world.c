@@ -40,14 +40,17 @@ static int64_t queue_for(int to, size_t size)
 }
 
 /* Likewise for the radio channel, which it crosses to the access point and from it, at 54 Mbit/s. */
-static int64_t queue_for_air(size_t size)
+static int64_t queue_for_air(isl_address to, size_t size)
 {
+	int64_t crossings = consoles[current].wired ? 1 : 2;
+	for (int n = 0; n < MAX_CONSOLES; n++)
+		crossings -= consoles[n].wired && consoles[n].machine.ip == to.ip;
 	int64_t starts_at = isl_max(net.air_free_at, sim_now * 1000);
-	if (!net.frame_micros)
+	if (!net.frame_micros || crossings == 0)
 		return 0;
 	if (starts_at > (sim_now + LONGEST_AIR_QUEUE) * 1000)
 		return -1;
-	net.air_free_at = starts_at + 2 * (net.frame_micros + ((int64_t)size + IP_HEADERS) * 8 / 54);
+	net.air_free_at = starts_at + crossings * (net.frame_micros + ((int64_t)size + IP_HEADERS) * 8 / 54);
 	return net.air_free_at / 1000 - sim_now;
 }
 
@@ -130,7 +133,7 @@ void sim_transmit(isl_address from, isl_address to, isl_bytes datagram)
 		return;
 	if (net.largest && datagram.size > net.largest)
 		return;
-	int64_t air_wait = queue_for_air(datagram.size);
+	int64_t air_wait = queue_for_air(to, datagram.size);
 	if (air_wait < 0)
 		return;
 	for (int n = 0; n < MAX_CONSOLES; n++) {

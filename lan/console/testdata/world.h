@@ -28,6 +28,7 @@ typedef struct {
 	int64_t frame, next_poll;
 	bool walks;         /* it sends states */
 	bool stands;        /* which are all the same */
+	bool wired;         /* its end of a datagram's way does not cross the radio channel */
 	bool lacks_bundles; /* the world takes that flag out of the HELLOs from and to it */
 	bool lacks_skills;  /* likewise */
 	bool lacks_nudges;  /* likewise */

@@ -91,11 +91,7 @@ func (m *Mesh) onPost(from *Peer, target protocol.MemberID, packet []byte) {
 // sendSlice serves the members whose turn it is.
 func (m *Mesh) sendSlice() {
 	due := m.takeTurns(make([]*Peer, 0, sliceSize))
-	// The last one answers, and should do so at once.
-	prompt := func(p *Peer) bool { return p.hello.Nudges && p.path.direct() && m.unanswered(p) == 0 }
-	if i := slices.IndexFunc(due, prompt); i >= 0 {
-		due[i], due[len(due)-1] = due[len(due)-1], due[i]
-	}
+	m.putAnswererLast(due)
 	var sent slice
 	var answerer *Peer
 	for i, p := range due {
@@ -106,6 +102,19 @@ func (m *Mesh) sendSlice() {
 		m.sendBundle(p, p == answerer, &sent)
 	}
 	m.noteSlice(sent, answerer)
+}
+
+// putAnswererLast chooses whose ack shows that a slice has got through. It must wait behind
+// the others on the air, and should come at once.
+func (m *Mesh) putAnswererLast(due []*Peer) {
+	prompt := func(p *Peer) bool { return p.hello.Nudges && p.path.direct() && m.unanswered(p) == 0 }
+	both := func(p *Peer) bool { return m.overAir(p) && prompt(p) }
+	for _, fits := range [...]func(*Peer) bool{both, m.overAir, prompt} {
+		if i := slices.IndexFunc(due, fits); i >= 0 {
+			due[i], due[len(due)-1] = due[len(due)-1], due[i]
+			return
+		}
+	}
 }
 
 // takeTurns moves the round on by one slice, and appends those in it that have something to get.

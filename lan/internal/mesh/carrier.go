@@ -45,6 +45,7 @@ type carriage struct {
 	reviewAt time.Duration
 	sampleAt time.Duration // when it next measures the queue, if it is its turn to carry
 	bundlers int           // the peers that take bundles, as of the last review
+	overAir  bool          // whether the way to any of them may cross a radio
 	load     loadMeter
 }
 
@@ -155,10 +156,11 @@ func (m *Mesh) goStraight() {
 func (m *Mesh) reviewCarriage() {
 	c := &m.carriage
 	if m.now >= c.reviewAt {
-		c.reviewAt, c.bundlers = m.now+carrierReview, 0
+		c.reviewAt, c.bundlers, c.overAir = m.now+carrierReview, 0, false
 		for _, p := range m.peers.live {
 			if p.takesBundles() {
 				c.bundlers++
+				c.overAir = c.overAir || m.overAir(p)
 			}
 		}
 		c.load.update(m.now)

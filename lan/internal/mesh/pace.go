@@ -28,6 +28,12 @@ func (s slice) slowTime() time.Duration {
 	return time.Duration(s.datagrams)*slowDatagramTime + time.Duration(s.bytes)*slowByteTime
 }
 
+// overAir reports whether what is sent to p may cross a radio.
+func (m *Mesh) overAir(p *Peer) bool {
+	onCable := m.cfg.Wired && p.hello.Wired
+	return !p.path.direct() || !onCable && !p.path.addr.Addr().IsLoopback()
+}
+
 // noteSlice follows each slice. Answerer is nil if there was nothing to send.
 func (m *Mesh) noteSlice(s slice, answerer *Peer) {
 	p, count := &m.pacer, time.Duration(m.carriage.slices())
@@ -57,7 +63,8 @@ func (m *Mesh) noteAnswer() {
 	// Where rounds are short, a pause leaves air to others and costs little age.
 	pause := min((m.now-p.sentAt)/2, roundPause/count)
 	p.nextAt = min(p.nextAt, max(m.now+pause, p.sentAt+quickestRound/count))
-	if from.hello.Nudges && p.slice.datagrams > 2 && p.sentAt >= m.strain.Air.OutageEnd() {
+	showsTheAir := m.overAir(from) || !m.carriage.overAir
+	if from.hello.Nudges && showsTheAir && p.slice.datagrams > 2 && p.sentAt >= m.strain.Air.OutageEnd() {
 		// The least round trip has one datagram and the ack.
 		each := (m.now - p.sentAt - m.strain.Air.Least) / time.Duration(p.slice.datagrams-1)
 		before := cmp.Or(p.datagramTime, each)

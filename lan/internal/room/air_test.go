@@ -384,3 +384,20 @@ func TestAStateThatWasCarriedPastABrokenLinkIsNotSentAgain(t *testing.T) {
 	w.run(2 * time.Second)
 	w.checkSettled(w.nodes) // and the checker has seen no state twice
 }
+
+func TestACarrierDoesNotJudgeTheAirByAMemberOnItsCable(t *testing.T) {
+	w := newWorld(t, 1)
+	radio := netsim.Radio80211g()
+	radio.FrameTime = 400 * time.Microsecond
+	w.air = netsim.NewChannel(radio)
+	for i := range 20 {
+		w.startWalking(func(c *Config) { c.Wired = i < 5 })
+		w.run(350 * time.Millisecond)
+	}
+	w.run(3 * time.Second)
+	for range 20 {
+		if w.expectAge(500*time.Millisecond, 100*time.Millisecond); w.carrier() == nil {
+			w.fail("the room went back although it does not fit")
+		}
+	}
+}
