@@ -164,8 +164,9 @@ const char *isle_lan_describe(isle_lan_result result);
  * and valid until the next call that changes the peer. */
 const char *isle_lan_describe_error(const isle_lan *lan);
 
-/* Promises to poll at least every 2 ms, as a thread of its own can. The peer then asks for states and values that are overdue,
- * resends sooner, and ranks as a carrier like a Go member. Not for a game that polls once a frame. Call it before joining. */
+/* Promises to poll at least every 2 ms, as a thread of its own can. The peer then asks for values that are overdue,
+ * as it does for states, and ranks and paces as a carrier like a Go member.
+ * Not for a game that polls once a frame, since others then expect answers at once. Call it before joining. */
 void isle_lan_set_prompt(isle_lan *lan, int prompt);
 
 /* What follows is for other games, and needs none of LEGO Island's messages. They poll with isle_lan_poll(lan, NULL, NULL). */
