@@ -37,7 +37,7 @@ void isl_mesh_start(isl_mesh *mesh, isl_ms now, const isl_mesh_config *config, u
 {
 	mesh->config = *config;
 	mesh->stage = ISL_JOINING;
-	mesh->timeout = ISL_TIMEOUT;
+	mesh->strain.timeout = ISL_TIMEOUT;
 	mesh->now = mesh->ticked_at = mesh->outage.heard_at = mesh->carriage.load.since = now;
 	isl_empty_bag(&mesh->posts);
 	mesh->slots = isl_mesh_slots(capacity);

@@ -269,7 +269,7 @@ typedef struct {
 	size_t slots;
 	int64_t links; /* as of the last poll */
 	isl_id hub; /* see isl_mesh_set_hub */
-	isl_ms timeout, expected_timeout; /* see mesh_expiry.c below */
+	isl_ms expected_timeout; /* see mesh_expiry.c below */
 	isl_id wanted[ISL_MAX_MEMBERS];
 	size_t wanted_count;
 	isl_seed seeds[2 * ISL_MAX_SEEDS]; /* one without a port adds the port that answers */

@@ -1,7 +1,7 @@
 /* When a link is given up. */
 #include "mesh_parts.h"
 
-void isl_mesh_set_timeout(isl_mesh *mesh, isl_ms timeout) { mesh->timeout = mesh->strain.timeout = timeout; }
+void isl_mesh_set_timeout(isl_mesh *mesh, isl_ms timeout) { mesh->strain.timeout = timeout; }
 
 void isl_mesh_expect_timeout(isl_mesh *mesh, isl_ms timeout) { mesh->expected_timeout = timeout; }
 
@@ -11,7 +11,7 @@ isl_ms isl_mesh_timeout_of(const isl_mesh *mesh, const isl_peer *peer)
 		return ISL_TIMEOUT;
 	/* Keep-alives are rare in bundles, and wait for the carrier. */
 	bool bundled = mesh->carriage.role != ISL_STRAIGHT || mesh->now < mesh->carriage.bundled_until;
-	return bundled ? isl_max(mesh->timeout, ISL_TIMEOUT) : mesh->timeout;
+	return bundled ? isl_max(mesh->strain.timeout, ISL_TIMEOUT) : mesh->strain.timeout;
 }
 
 /* When the link ends as timed out, unless something comes before. */
@@ -20,7 +20,7 @@ static isl_ms expires_at(const isl_mesh *mesh, const isl_peer *peer)
 	if (!isl_link_heard(&peer->link))
 		return peer->linked_at + UNHEARD_TIME;
 	isl_ms silent_at = isl_link_expires_at(&peer->link, isl_mesh_timeout_of(mesh, peer));
-	isl_ms stranger_time = isl_max(isl_max(mesh->timeout, mesh->expected_timeout), ISL_TIMEOUT) + STRANGER_MARGIN;
+	isl_ms stranger_time = isl_max(isl_max(mesh->strain.timeout, mesh->expected_timeout), ISL_TIMEOUT) + STRANGER_MARGIN;
 	return peer->trusted ? silent_at : isl_min(silent_at, peer->linked_at + stranger_time);
 }
 

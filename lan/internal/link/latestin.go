@@ -11,13 +11,10 @@ import (
 // carrier brings them too.
 type latestReceiver struct {
 	newest time.Duration // the highest stamp that has come on this link
+	next   promise
 
 	unconfirmed bool // values have come since the last receipt
 	receiptAt   time.Duration
-
-	dueAt   time.Duration // as in stateReceiver
-	nudgeAt time.Duration
-	nudges  int
 }
 
 func (l *Link) onLatest(stamp time.Duration) {
@@ -26,26 +23,22 @@ func (l *Link) onLatest(stamp time.Duration) {
 	if stamp <= s.newest {
 		return
 	}
-	if onlyLate := s.nudges > 0 && !l.skipped; onlyLate && s.nudgeAt != Never {
-		l.cfg.Strain.Air.noteLate(l.heardAt - s.dueAt)
-	}
-	s.newest, s.nudgeAt, s.nudges = stamp, Never, 0
+	l.noteKept(l.heardAt, s.next)
+	s.newest, s.next = stamp, noPromise()
 }
 
 func (l *Link) onDue(now, next time.Duration) {
 	if overtaken := l.reading != l.received.count; !overtaken {
-		s := &l.latestIn
-		s.dueAt = l.overdueAt(now + next)
-		s.nudgeAt, s.nudges = s.dueAt+l.cfg.Strain.Air.patience, 0
+		l.latestIn.next = l.promisedFor(now + next)
 	}
 }
 
 // writeOverdue asks for the values that were promised, once they are late.
 func (l *Link) writeOverdue(now time.Duration, b *wire.Builder) {
-	if s := &l.latestIn; now >= s.nudgeAt {
+	if s := &l.latestIn; now >= s.next.nudgeAt {
 		b.Receipt(wire.Receipt{Ack: l.received.ack(), Overdue: true})
-		s.nudges++
-		s.nudgeAt, s.unconfirmed = l.nextNudgeAt(now, s.nudges), false
+		s.unconfirmed = false
+		l.noteNudge(now, &s.next)
 	}
 }
 

@@ -57,7 +57,7 @@ func (s *slot) judge(ack wire.Ack, largest uint64) phase {
 	switch age := largest - s.packet; {
 	case s.packet > largest:
 		return s.phase
-	case age > wire.AckSpan || age > 0 && ack.Missing>>(age-1)&1 != 0:
+	case age > wire.AckSpan || ack.Misses(age):
 		return lost
 	default:
 		return confirmed

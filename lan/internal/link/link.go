@@ -86,8 +86,8 @@ func New(cfg Config, now time.Duration) *Link {
 		out:      newSendStream(&cfg),
 		granter:  granter{limit: wire.CreditWindow},
 		in:       receiveStream{next: cfg.Local.FirstSegment()},
-		stateIn:  stateReceiver{nudgeAt: Never},
-		latestIn: latestReceiver{nudgeAt: Never},
+		stateIn:  stateReceiver{next: noPromise()},
+		latestIn: latestReceiver{next: noPromise()},
 		heardAt:  now,
 		sentAt:   now,
 		ackAt:    Never,
@@ -131,7 +131,7 @@ func (l *Link) OwesAck() bool { return l.ackAt != Never }
 func (l *Link) WithdrawState() { l.stateOut.withdraw() }
 
 // ExpectNoState says that the other end's states come another way, so none is overdue.
-func (l *Link) ExpectNoState() { l.stateIn.nudgeAt = Never }
+func (l *Link) ExpectNoState() { l.stateIn.next = noPromise() }
 
 // OfferState replaces the state to send. Its body must stay as it is until the next offer.
 func (l *Link) OfferState(s wire.State) { l.stateOut.offer(s) }
@@ -141,7 +141,7 @@ func (l *Link) Ping() { l.pingOwed = true }
 
 // Deadline is when Poll next has something to do, if nothing else happens.
 func (l *Link) Deadline(now time.Duration) time.Duration {
-	return min(l.pingAt(), l.repairAt(now), l.resendAt(), l.stateIn.nudgeAt, l.ackAt, l.latestDueAt(now), l.latestIn.nudgeAt)
+	return min(l.pingAt(), l.repairAt(now), l.resendAt(), l.stateIn.next.nudgeAt, l.ackAt, l.latestDueAt(now), l.latestIn.next.nudgeAt)
 }
 
 // ExpiresAt is when the other end will have been silent for the given time-out, or deaf for too long.

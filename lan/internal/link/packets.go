@@ -63,7 +63,7 @@ func (s *sentPackets) acknowledge(now time.Duration, ack wire.Ack, arrived func(
 		case p.index > largest:
 			kept = append(kept, *p)
 		case age > wire.AckSpan: // no ack can name it any more
-		case age > 0 && ack.Missing>>(age-1)&1 != 0:
+		case ack.Misses(age):
 			kept = append(kept, *p)
 		default:
 			s.answeredAt = max(s.answeredAt, p.at)

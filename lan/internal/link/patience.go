@@ -104,16 +104,3 @@ func (l *Link) resendAfter(now time.Duration, tries int) time.Duration {
 	}
 	return min(timeout<<min(tries-quick, 8), max(timeout, l.ceiling()))
 }
-
-// overdueAt is when something that was promised for the given time is late, but for the member's patience.
-func (l *Link) overdueAt(promised time.Duration) time.Duration {
-	return promised + resendFloor + 2*l.trip.spread + l.cfg.Strain.Slack
-}
-
-// nextNudgeAt is when to ask again for what is overdue, after the given number of nudges.
-func (l *Link) nextNudgeAt(now time.Duration, nudges int) time.Duration {
-	if nudges == maxNudges || l.congested(now) {
-		return Never
-	}
-	return now + l.resendAfter(now, nudges)
-}

@@ -10,10 +10,7 @@ import (
 type stateReceiver struct {
 	newest wire.Stamp
 	packet uint64 // the index of the packet that carried it; 0 before the first
-
-	dueAt   time.Duration // when the next is overdue, but for the member's patience; only while nudgeAt is set
-	nudgeAt time.Duration
-	nudges  int
+	next   promise
 }
 
 func (l *Link) onState(now time.Duration, packet uint64, f wire.Frame) (state wire.State, newest bool) {
@@ -27,26 +24,21 @@ func (l *Link) onState(now time.Duration, packet uint64, f wire.Frame) (state wi
 	}
 	state = f.State(s.newest)
 	repeated := !first && state.Sequence == s.newest.Sequence
-	if onlyLate := s.nudges > 0 && !l.skipped && !repeated; onlyLate && s.nudgeAt != Never {
-		l.cfg.Strain.Air.noteLate(now - s.dueAt)
-	}
-	s.newest, s.packet, s.nudgeAt, s.nudges = state.Stamp, packet, Never, 0
-	if f.Type == wire.FrameSteadyState {
-		s.dueAt = l.overdueAt(now + f.NextState())
-		s.nudgeAt = s.dueAt + l.cfg.Strain.Air.patience
-	}
 	if repeated {
 		l.stats.StaleStates++
+	} else {
+		l.noteKept(now, s.next)
+	}
+	s.newest, s.packet, s.next = state.Stamp, packet, noPromise()
+	if f.Type == wire.FrameSteadyState {
+		s.next = l.promisedFor(now + f.NextState())
 	}
 	return state, !repeated
 }
 
 func (l *Link) writeNudge(now time.Duration, b *wire.Builder) {
-	s := &l.stateIn
-	if now < s.nudgeAt {
-		return
+	if s := &l.stateIn; now >= s.next.nudgeAt {
+		b.Nudge(s.newest.Sequence)
+		l.noteNudge(now, &s.next)
 	}
-	b.Nudge(s.newest.Sequence)
-	s.nudges++
-	s.nudgeAt = l.nextNudgeAt(now, s.nudges)
 }

@@ -18,7 +18,7 @@ type Packet struct {
 // Poll writes the next packet that is due into buf, if there is one.
 func (l *Link) Poll(now time.Duration, buf []byte) (p Packet, due bool) {
 	b := wire.NewBuilder(buf, l.cfg.Budget)
-	if hasCompany := l.stateOut.unsent || l.out.lanes.waiting > 0 || len(l.latestOut.waiting) > 0; now >= l.ackAt || l.ackAt != Never && hasCompany {
+	if hasCompany := l.stateOut.unsent || l.out.lanes.waiting > 0 || l.HasLatest(); now >= l.ackAt || l.ackAt != Never && hasCompany {
 		b.Ack(l.received.ack())
 		l.ackAt = Never
 	}

@@ -11,10 +11,10 @@ import (
 
 // SetTimeout sets how long a member may be silent, for the links whose other end knows of it too.
 func (m *Mesh) SetTimeout(timeout time.Duration) {
-	if timeout == m.timeout {
+	if timeout == m.strain.Timeout {
 		return
 	}
-	m.timeout, m.strain.Timeout = timeout, timeout
+	m.strain.Timeout = timeout
 	for _, p := range m.peers.live {
 		m.peers.touch(p)
 	}
@@ -29,9 +29,9 @@ func (m *Mesh) TimeoutOf(p *Peer) time.Duration {
 	case !p.hello.Has(wire.KeepsFacts):
 		return protocol.Timeout
 	case m.carriage.role != straight || m.now < m.carriage.bundledUntil:
-		return max(m.timeout, protocol.Timeout) // keep-alives are rare then, and wait for the carrier
+		return max(m.strain.Timeout, protocol.Timeout) // keep-alives are rare then, and wait for the carrier
 	default:
-		return m.timeout
+		return m.strain.Timeout
 	}
 }
 
@@ -41,7 +41,7 @@ func (m *Mesh) expiresAt(p *Peer) time.Duration {
 	case !p.link.Heard():
 		return p.linkedAt + unheardTime
 	case !p.trusted:
-		return min(silentAt, p.linkedAt+max(m.timeout, m.expectedTimeout, protocol.Timeout)+strangerMargin)
+		return min(silentAt, p.linkedAt+max(m.strain.Timeout, m.expectedTimeout, protocol.Timeout)+strangerMargin)
 	default:
 		return silentAt
 	}

@@ -19,6 +19,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/isle-lan/isle-lan/lan/internal/link"
 	"github.com/isle-lan/isle-lan/lan/internal/seal"
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
 	"github.com/isle-lan/isle-lan/protocol"
@@ -68,12 +69,11 @@ type Mesh struct {
 	now      time.Duration
 	deadline time.Duration // nothing is due before it; only Tick moves it back
 
-	peers   peerTable
-	dials   dialTable
-	seeds   []*seed
-	wanted  []protocol.MemberID // see Want
-	hub     protocol.MemberID   // see SetHub
-	timeout time.Duration       // see SetTimeout
+	peers  peerTable
+	dials  dialTable
+	seeds  []*seed
+	wanted []protocol.MemberID // see Want
+	hub    protocol.MemberID   // see SetHub
 
 	expectedTimeout time.Duration // see ExpectTimeout
 
@@ -102,8 +102,9 @@ type Mesh struct {
 // New starts a mesh with no links.
 func New(cfg Config, socket Socket, now time.Duration) *Mesh {
 	return &Mesh{
-		cfg: cfg, socket: socket, now: now, deadline: Never, timeout: protocol.Timeout, peers: newPeerTable(), probes: probeBudget{fullAt: now},
+		cfg: cfg, socket: socket, now: now, deadline: Never, peers: newPeerTable(), probes: probeBudget{fullAt: now},
 		guesses: guessBudget{paidAt: now}, outage: outage{heardAt: now}, carriage: carriage{fullSince: Never, load: loadMeter{since: now}},
+		strain: strainMeter{Strain: link.Strain{Timeout: protocol.Timeout}},
 	}
 }
 

@@ -46,7 +46,7 @@ func (e *election) takeSeat() (seated bool) {
 		}
 		e.fullSince = 0
 		e.mesh.ExpectTimeout(0)
-		e.roster, e.line, e.patientSince = c.roster, succession(c.roster), e.now()
+		e.roster, e.line, e.patientSince = c.roster, slices.Collect(succession(c.roster)), e.now()
 		for _, seat := range c.roster.Seats {
 			e.mesh.Dial(seat.ID, c.peer.Reachable(seat.Addr))
 		}

@@ -59,5 +59,5 @@ func (e *election) preside() {
 // handOver ends a guest's spell as host. Its last roster names the successor.
 func (e *election) handOver() {
 	e.publishNow()
-	e.stepDown(succession(e.roster))
+	e.stepDown(slices.Collect(succession(e.roster)))
 }

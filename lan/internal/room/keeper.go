@@ -15,11 +15,9 @@ func (r *Room) findKeeper() protocol.MemberID {
 	if !e.seated {
 		return 0
 	}
-	for _, guests := range []bool{false, true} {
-		for _, seat := range e.roster.Seats {
-			if seat.Guest == guests && (seat.ID == r.cfg.ID || r.sharesFacts(r.contacts.byID[seat.ID])) {
-				return seat.ID
-			}
+	for id := range succession(e.roster) {
+		if id == r.cfg.ID || r.sharesFacts(r.contacts.byID[id]) {
+			return id
 		}
 	}
 	return 0

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"slices"
 	"time"
 
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
@@ -75,7 +76,7 @@ func (e *election) outranksUs(rival *contact) bool {
 
 // yieldTo follows winner. Should that go away, our own roster's line comes after it.
 func (e *election) yieldTo(winner *contact) {
-	e.stepDown(append([]protocol.MemberID{winner.id}, succession(e.roster)...))
+	e.stepDown(slices.AppendSeq([]protocol.MemberID{winner.id}, succession(e.roster)))
 }
 
 // heldByRival reports whether a member's host has yet to yield.

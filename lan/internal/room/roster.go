@@ -1,6 +1,7 @@
 package room
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/isle-lan/isle-lan/lan/internal/wire"
@@ -12,15 +13,15 @@ func rightful(roster *wire.Roster) protocol.MemberID {
 	return roster.Seats[max(0, slices.IndexFunc(roster.Seats, func(s wire.Seat) bool { return !s.Guest }))].ID
 }
 
-// succession lists the members in the order in which they would become host.
-func succession(roster *wire.Roster) []protocol.MemberID {
-	line := make([]protocol.MemberID, 0, len(roster.Seats))
-	for _, guests := range []bool{false, true} {
-		for _, s := range roster.Seats {
-			if s.Guest == guests {
-				line = append(line, s.ID)
+// succession gives the members in the order in which they would become host.
+func succession(roster *wire.Roster) iter.Seq[protocol.MemberID] {
+	return func(yield func(protocol.MemberID) bool) {
+		for _, guests := range []bool{false, true} {
+			for _, s := range roster.Seats {
+				if s.Guest == guests && !yield(s.ID) {
+					return
+				}
 			}
 		}
 	}
-	return line
 }

@@ -60,6 +60,9 @@ type Ack struct {
 	Missing uint64 // bit i is set if the packet i+1 before it has not arrived
 }
 
+// Misses reports whether a names the packet that is age before its largest as not arrived.
+func (a Ack) Misses(age uint64) bool { return age > 0 && a.Missing>>(age-1)&1 != 0 }
+
 // Ack adds an ACK.
 func (b *Builder) Ack(a Ack) {
 	b.begin(FrameAck, false)
