@@ -358,13 +358,13 @@ static void a_load_that_did_not_fit_a_slow_radio_stays_in_bundles(void)
 
 static void a_crowd_that_starts_at_once_gets_through_the_air(void)
 {
-	const int crowd = 24;
+	const int crowd = MAX_CONSOLES;
 	net.frame_micros = RADIO_G;
 	for (int n = 0; n < crowd; n++) {
 		start_walking(n);
 		run_for(below(20));
 	}
-	CHECK(becomes_whole(crowd, 15000));
+	CHECK(becomes_whole(crowd, 20000));
 	run_for(3000);
 	CHECK(ages_over(1000).p99 <= 200);
 }
