@@ -3,6 +3,7 @@ package console_test
 import (
 	"encoding/hex"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,6 +60,16 @@ func (c codec) comparePassword(text string) (composable bool) {
 	return got == want
 }
 
+// ordinaryWords have marks, in NFC's order and in others that keyboards give.
+var ordinaryWords = []string{
+	"น้ำแข็ง", "\u0e1c\u0e39\u0e49", "\u0e1c\u0e49\u0e39", "ນ້ຳ", // Thai and Lao
+	"हिन्दी", "\u092a\u093f\u095b\u094d\u095b\u093e", "\u091c\u094d\u093c", // Hindi
+	"বাংলা", "\u09ae\u09c7\u09df\u09c7", "\u0995\u09c7\u09be", // Bengali
+	"தமிழ்நாடு", "\u0b95\u0bc6\u0bbe", "മലയാളം", "\u0c95\u0cc6\u0cc2\u0cd5", "\u0d9a\u0dd9\u0dcf\u0dca", // Tamil, Malayalam, Kannada and Sinhala
+	"\u05e9\u05c1\u05b8\u05dc\u05d5\u05b9\u05dd", "\u0645\u064f\u062d\u064e\u0645\u0651\u064e\u062f", "\u0627\u064e\u0654", // Hebrew and Arabic
+	"မြန်မာ", "ខ្មែរ", "བོད་སྐད", "ㅠㅠ", "ｶﾞ", // Burmese, Khmer, Tibetan, and Korean and Japanese forms
+}
+
 func TestPasswordIsTheSameAsInGoOrRefusedByName(t *testing.T) {
 	c := startSeal(t)
 	typed := []string{
@@ -66,7 +77,8 @@ func TestPasswordIsTheSameAsInGoOrRefusedByName(t *testing.T) {
 		"", " \r\n", "a\tb", "a\xff", "\xed\xa0\x80", "\xf4\x90\x80\x80", "a\u0085",
 		strings.Repeat("x", 100), strings.Repeat("x", 101), strings.Repeat("e\u0301", 50), strings.Repeat("e\u0301", 51),
 	}
-	for _, pair := range tables().compositions {
+	typed = append(typed, ordinaryWords...)
+	for _, pair := range slices.Concat(tables().compositions, tables().exclusions) {
 		typed = append(typed, string(pair.composed), norm.NFD.String(string(pair.composed)), string([]rune{pair.base, pair.mark}))
 	}
 	for _, text := range typed {
@@ -74,7 +86,10 @@ func TestPasswordIsTheSameAsInGoOrRefusedByName(t *testing.T) {
 			t.Errorf("%+q is refused", text)
 		}
 	}
-	for _, text := range []string{"\u1112\u1161", "\u212b", "\u0928\u093c", "a" + strings.Repeat("\u0301", 31)} {
+	for _, text := range []string{
+		"\u1112\u1161", "\u212b", "a" + strings.Repeat("\u0301", 31), strings.Repeat("\u09be", 31), strings.Repeat("\u3160", 31),
+		"\U00010041\u0301", "a\u09be\u0316\u0301", // Go makes an accented letter of both
+	} {
 		if c.comparePassword(text) {
 			t.Errorf("%+q is not refused", text)
 		}
@@ -85,10 +100,17 @@ func TestPasswordIsTheSameAsInGoOrRefusedByName(t *testing.T) {
 	composable := 0
 	for range tries {
 		var text []rune
+		pair := pick(random, all.compositions)
 		for range 1 + random.IntN(6) {
-			pair, mark, unstable := pick(random, all.compositions), pick(random, all.marks), pick(random, all.unstable)
-			nearUnstable := unstable[random.IntN(2)] + random.Int32N(3) - 1
-			text = append(text, pick(random, []rune{pair.base, pair.composed, pair.mark, pair.mark, mark, mark, random.Int32N(0x3100), nearUnstable}))
+			excluded, marks, refused := pick(random, all.exclusions), pick(random, all.marks), pick(random, all.refused)
+			if random.IntN(2) == 0 {
+				pair = pick(random, all.compositions)
+			}
+			mark := marks.first + random.Int32N(marks.last-marks.first+1)
+			nearRefused := pick(random, []rune{refused.first, refused.last}) + random.Int32N(3) - 1
+			text = append(text, pick(random, []rune{
+				pair.base, pair.base, pair.composed, pair.mark, pair.mark, excluded.composed, mark, mark, random.Int32N(0x3200), nearRefused, pair.base + 0x10000,
+			}))
 		}
 		if c.comparePassword(string(text)) {
 			composable++

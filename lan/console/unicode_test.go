@@ -3,7 +3,7 @@ package console_test
 import (
 	"flag"
 	"fmt"
-	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -19,45 +19,64 @@ var writeTables = flag.Bool("write-tables", false, "write src/seal_unicode.h ane
 
 type composition struct{ base, mark, composed rune }
 
-// unicodeTables are what the C peer knows of NFC.
-type unicodeTables struct {
-	compositions []composition
-	marks        []rune
-	unstable     [][2]rune // ranges of what NFC may change, move or join to the character before
+// span is a range of characters, which for marks have one combining class.
+type span struct {
+	first, last rune
+	class       uint8
 }
 
-func isKeyboardMark(r rune) bool { return r >= 0x300 && r <= 0x36F || r == 0x3099 || r == 0x309A }
+// unicodeTables are what the C peer knows of NFC.
+type unicodeTables struct {
+	compositions, exclusions []composition
+	marks, refused           []span
+}
 
-func isStable(r rune) bool {
-	p := norm.NFD.PropertiesString(string(r))
-	if p.Decomposition() == nil && norm.NFKC.PropertiesString(string(r)).Decomposition() == nil {
-		return norm.NFC.PropertiesString(string(r)).BoundaryBefore()
+func extend(spans []span, r rune, class uint8) []span {
+	if last := len(spans) - 1; last >= 0 && spans[last].last == r-1 && spans[last].class == class {
+		spans[last].last = r
+		return spans
 	}
-	// Package norm also breaks up a run of more than 30 that are marks by compatibility.
-	return norm.NFC.PropertiesString(string(r)).BoundaryBefore() && norm.NFC.IsNormalString(strings.Repeat(string(r), 31))
+	return append(spans, span{r, r, class})
+}
+
+func classOf(r rune) uint8 { return norm.NFD.PropertiesString(string(r)).CCC() }
+
+func isLooseHangul(r rune) bool { return r >= 0x1100 && r <= 0x11FF }
+
+// isMark reports whether NFC may move r, join it to the character before, or break up a run of it.
+func isMark(r rune) bool {
+	p := norm.NFKC.PropertiesString(string(r))
+	// Package norm breaks up more than 30 that are marks by compatibility, too.
+	return !p.BoundaryBefore() || p.Decomposition() != nil && strings.Contains(norm.NFC.String(strings.Repeat(string(r), 31)), norm.GraphemeJoiner)
+}
+
+func (all *unicodeTables) add(r rune) {
+	parts := []rune(string(norm.NFD.PropertiesString(string(r)).Decomposition()))
+	fits, last := r <= math.MaxUint16, len(parts)-1
+	switch {
+	case len(parts) == 0 && !isMark(r):
+	case len(parts) == 0 && fits && !isLooseHangul(r):
+		all.marks = extend(all.marks, r, classOf(r))
+	case isMark(r):
+		all.refused = extend(all.refused, r, 0)
+	case norm.NFC.IsNormalString(string(r)):
+		if fits { // otherwise its mark is refused, and it never changes
+			base, _ := utf8.DecodeRuneInString(norm.NFC.String(string(parts[:last])))
+			all.compositions = append(all.compositions, composition{base, parts[last], r})
+		}
+	case fits && len(parts) == 2 && classOf(parts[1]) != 0 && norm.NFC.IsNormalString(string(parts)):
+		all.exclusions = append(all.exclusions, composition{parts[0], parts[1], r})
+	default:
+		all.refused = extend(all.refused, r, 0)
+	}
 }
 
 var tables = sync.OnceValue(func() (all unicodeTables) {
-	marks := map[rune]bool{}
 	for r := range unicode.MaxRune + 1 {
-		if !utf8.ValidRune(r) {
-			continue
-		}
-		if !isStable(r) {
-			if last := len(all.unstable) - 1; last >= 0 && all.unstable[last][1] == r-1 {
-				all.unstable[last][1] = r
-			} else {
-				all.unstable = append(all.unstable, [2]rune{r, r})
-			}
-			continue
-		}
-		parts := []rune(string(norm.NFD.PropertiesString(string(r)).Decomposition()))
-		if last := len(parts) - 1; last > 0 && isKeyboardMark(parts[last]) {
-			base, _ := utf8.DecodeRuneInString(norm.NFC.String(string(parts[:last])))
-			all.compositions, marks[parts[last]] = append(all.compositions, composition{base, parts[last], r}), true
+		if utf8.ValidRune(r) {
+			all.add(r)
 		}
 	}
-	all.marks = slices.Sorted(maps.Keys(marks))
 	return all
 })
 
@@ -87,20 +106,27 @@ typedef struct {
 	uint16_t base, mark, composed;
 } isl_composition;
 
-/* Every composition with one of the marks below. */
+/* Every composition below U+10000, but for Hangul syllables. */
 static const isl_composition isl_compositions[] = {
 %s};
 
-static const struct {
-	uint16_t mark;
-	uint8_t combining_class;
-} isl_marks[] = {
+/* What NFC takes apart and does not compose again, such as a Hindi letter with its dot. */
+static const isl_composition isl_exclusions[] = {
 %s};
 
-/* What NFC may change, move, or join to the character before. */
+typedef struct {
+	uint16_t first, last;
+	uint8_t combining_class;
+} isl_mark_range;
+
+/* What NFC may move, join to the character before, or break up a run of. */
+static const isl_mark_range isl_marks[] = {
+%s};
+
+/* All else that NFC may change. */
 static const struct {
 	uint32_t first, last;
-} isl_unstable[] = {
+} isl_refused[] = {
 %s};
 
 #endif
@@ -109,10 +135,12 @@ static const struct {
 func TestUnicodeTablesAreThoseOfTheGoCore(t *testing.T) {
 	onlyC(t)
 	const path = "src/seal_unicode.h"
+	triple := func(c composition) string { return fmt.Sprintf("%#x, %#x, %#x", c.base, c.mark, c.composed) }
 	want := fmt.Sprintf(tablesHeader, norm.Version,
-		rowsOf(tables().compositions, 6, func(c composition) string { return fmt.Sprintf("%#x, %#x, %#x", c.base, c.mark, c.composed) }),
-		rowsOf(tables().marks, 9, func(r rune) string { return fmt.Sprintf("%#x, %d", r, norm.NFC.PropertiesString(string(r)).CCC()) }),
-		rowsOf(tables().unstable, 7, func(r [2]rune) string { return fmt.Sprintf("%#x, %#x", r[0], r[1]) }))
+		rowsOf(tables().compositions, 6, triple),
+		rowsOf(tables().exclusions, 6, triple),
+		rowsOf(tables().marks, 7, func(s span) string { return fmt.Sprintf("%#x, %#x, %d", s.first, s.last, s.class) }),
+		rowsOf(tables().refused, 7, func(s span) string { return fmt.Sprintf("%#x, %#x", s.first, s.last) }))
 	if *writeTables {
 		must(t, os.WriteFile(path, []byte(want), 0o600))
 	}

@@ -1,5 +1,5 @@
-/* Brings a password to Unicode's NFC, as the Go core does. It composes the accents of Latin, Greek and Cyrillic and the voicing
- * marks of kana, passes whatever NFC never changes, and refuses the rest. So it never comes to another result. */
+/* Brings a password to Unicode's NFC, as the Go core does. It orders and composes the marks below U+10000, passes whatever NFC
+ * never changes, and refuses the rest. So it never comes to another result. */
 #include "seal.h"
 
 #ifdef ISLE_LAN_SEALING
@@ -7,36 +7,47 @@
 
 #define COUNT(table) (sizeof(table) / sizeof *(table))
 
-/* A letter and its marks, as far as any writing stacks them. */
-enum { LONGEST_CLUSTER = 8 };
+/* MOST_MARKS follow each other, as far as any writing stacks them. Go breaks up a run of more than 30. */
+enum { MOST_MARKS = 8, MOST_PARTS = 4 };
 
+/* A character of class 0, taken apart, and the marks of other classes that follow it. */
 typedef struct {
-	uint32_t all[LONGEST_CLUSTER];
+	uint32_t all[MOST_PARTS + MOST_MARKS];
 	size_t size;
 } cluster;
 
-/* The combining class of a mark that this file knows, and otherwise 0. */
-static uint8_t class_of(uint32_t c)
+/* NULL if it is no mark that this file knows. */
+static const isl_mark_range *find_mark(uint32_t c)
 {
 	for (size_t i = 0; i < COUNT(isl_marks); i++)
-		if (isl_marks[i].mark == c)
-			return isl_marks[i].combining_class;
-	return 0;
+		if (c >= isl_marks[i].first && c <= isl_marks[i].last)
+			return &isl_marks[i];
+	return NULL;
+}
+
+static uint8_t class_of(uint32_t c)
+{
+	const isl_mark_range *range = find_mark(c);
+	return range ? range->combining_class : 0;
 }
 
 static bool is_refused(uint32_t c)
 {
-	for (size_t i = 0; i < COUNT(isl_unstable); i++)
-		if (c >= isl_unstable[i].first && c <= isl_unstable[i].last)
-			return class_of(c) == 0;
+	for (size_t i = 0; i < COUNT(isl_refused); i++)
+		if (c >= isl_refused[i].first && c <= isl_refused[i].last)
+			return true;
 	return false;
 }
 
+/* NULL unless it ends in a mark that another could go before, or NFC takes it apart for good. */
 static const isl_composition *parts_of(uint32_t composed)
 {
 	for (size_t i = 0; i < COUNT(isl_compositions); i++)
-		if (isl_compositions[i].composed == composed)
+		if (isl_compositions[i].composed == composed && class_of(isl_compositions[i].mark) != 0)
 			return &isl_compositions[i];
+	for (size_t i = 0; i < COUNT(isl_exclusions); i++)
+		if (isl_exclusions[i].composed == composed)
+			return &isl_exclusions[i];
 	return NULL;
 }
 
@@ -85,7 +96,7 @@ static void put_utf8(isl_writer *w, uint32_t c)
 }
 
 /* A mark that stays blocks the later ones of its class. */
-static void put_composed(isl_writer *w, cluster *c)
+static void recompose(cluster *c)
 {
 	size_t kept = c->size > 0;
 	for (size_t i = 1; i < c->size; i++) {
@@ -96,27 +107,46 @@ static void put_composed(isl_writer *w, cluster *c)
 		else
 			c->all[kept++] = c->all[i];
 	}
-	for (size_t i = 0; i < kept; i++)
+	c->size = kept;
+}
+
+/* Writes the cluster and begins the next, unless the character completes it, as the second half of an Indic vowel does. */
+static void add_class_zero(isl_writer *w, cluster *c, uint32_t character)
+{
+	recompose(c);
+	uint32_t whole = c->size == 1 ? composed_of(c->all[0], character) : 0;
+	for (size_t i = 0; !whole && i < c->size; i++)
 		put_utf8(w, c->all[i]);
+	decompose(c, whole ? whole : character);
+}
+
+/* In two cases that no writing has, Go's package norm composes what Unicode leaves apart. */
+static bool go_may_differ(const cluster *c, uint32_t character)
+{
+	if (c->size == 0)
+		return false;
+	uint32_t base = c->all[0];
+	bool mistakes_the_base = base > UINT16_MAX && composed_of(base & UINT16_MAX, character);
+	bool reaches_past_the_base = find_mark(base) && c->size > 1 && class_of(character) != 0;
+	return mistakes_the_base || reaches_past_the_base;
 }
 
 static isl_password_fault compose(isl_bytes text, isl_writer *w, cluster *c)
 {
+	unsigned marks_in_a_row = 0;
 	for (isl_reader r = isl_read(text); r.left > 0 && !w->full;) {
 		uint32_t character = isl_next_character(&r);
 		if (character >= ISL_NOT_A_CHARACTER || character < 0x20 || (character >= 0x7F && character <= 0x9F))
 			return ISL_PASSWORD_MALFORMED;
-		bool is_mark = class_of(character) != 0;
-		if (is_mark ? c->size == LONGEST_CLUSTER : is_refused(character))
+		marks_in_a_row = find_mark(character) ? marks_in_a_row + 1 : 0;
+		if (marks_in_a_row > MOST_MARKS || is_refused(character) || go_may_differ(c, character))
 			return ISL_PASSWORD_UNCOMPOSABLE;
-		if (is_mark) {
+		if (class_of(character) != 0)
 			add_mark(c, character);
-		} else {
-			put_composed(w, c);
-			decompose(c, character);
-		}
+		else
+			add_class_zero(w, c, character);
 	}
-	put_composed(w, c);
+	add_class_zero(w, c, 0); /* which completes nothing, and is never written */
 	return w->full || w->size == 0 ? ISL_PASSWORD_MALFORMED : ISL_PASSWORD_VALID;
 }
 
