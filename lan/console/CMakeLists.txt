@@ -137,6 +137,12 @@ else()
   target_sources(isle_lan PRIVATE src/platform_posix.c)
 endif()
 
+# So that it links into a shared library too, where the system has those.
+get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+if(has_shared_libraries AND NOT VITA AND NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE)
+  set_target_properties(isle_lan PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
+
 if(ISLE_LAN_INSTALL)
   include(cmake/install.cmake)
 endif()

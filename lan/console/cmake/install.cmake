@@ -2,12 +2,6 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# So that it links into a shared library too, where the system has those.
-get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
-if(has_shared_libraries AND NOT VITA AND NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE)
-  set_target_properties(isle_lan PROPERTIES POSITION_INDEPENDENT_CODE ON)
-endif()
-
 install(TARGETS isle_lan EXPORT isle_lan
   ARCHIVE DESTINATION "${CMAKE_INSTALL_LIBDIR}"
   INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
