@@ -25,6 +25,7 @@ func TestSettingsPutTheGameInTheRoomThatGoMembersCallSo(t *testing.T) {
 		{withRelay, "my den", "", []string{"room=my%20den", "relay url=LAN"}},
 		{withRelay, "zoë/1+1%20", "", []string{"room=Zo%c3%AB%2F1+1%2520"}},
 		{withRelay, "a%20b 100%", "", []string{"room=a%20b 100%"}},
+		{withRelay, "100%fast", "", []string{"room=100%fast"}},
 		{withRelay, "private", "a%20b", []string{"room=private", "password=a%20b"}},
 		{withoutRelay, "den", "", []string{"room=den", "relay url=ws://10.77.0.2:8787"}},
 	} {
@@ -41,6 +42,17 @@ func TestSettingsPutTheGameInTheRoomThatGoMembersCallSo(t *testing.T) {
 	}
 }
 
+func TestGameSaysGoodbyeThoughNoDestructorRuns(t *testing.T) {
+	onlyC(t)
+	game, l := filepath.Join(buildGames(t), withRelay), lab.New(t, 2)
+	member := watchGoMember(t, l, 2, "isle")
+	watch(t, l.Command(t.Context(), 1, game, "quit=1"))
+	playUntil(t, "the game to go", member.printed(`"leave"`))
+	if !member.printed(`"leave"`, `"left"`)() {
+		t.Error("it did not say that it left")
+	}
+}
+
 func TestSettingsThatKeepTheGameOffTheLANSayWhy(t *testing.T) {
 	onlyC(t)
 	game, l := filepath.Join(buildGames(t), withRelay), lab.New(t, 1)
@@ -53,7 +65,7 @@ func TestSettingsThatKeepTheGameOffTheLANSayWhy(t *testing.T) {
 		{"a password must be", []string{"password=a\tb"}},
 		{"48 bytes", []string{"room=den%00s"}},
 		{"48 bytes", []string{"room=den%0As"}},
-		{"48 bytes", []string{"room=den%FF"}},
+		{"48 bytes", []string{"room=den\xff"}},
 	} {
 		output, err := l.Command(t.Context(), 1, game, c.settings...).CombinedOutput()
 		if err != nil || !strings.Contains(string(output), c.want) {

@@ -8,6 +8,7 @@
 #endif
 
 #include <SDL3/SDL_log.h>
+#include <SDL3/SDL_properties.h>
 #include <SDL3/SDL_stdinc.h>
 
 namespace
@@ -34,15 +35,22 @@ void Log(const char* p_text)
 	SDL_Log("[Multiplayer] %s", p_text);
 }
 
+void SDLCALL Leave(void*, void* p_transport)
+{
+	static_cast<IsleLan::Transport*>(p_transport)->Disconnect();
+}
+
 Multiplayer::NetworkTransport* StartLan(const Options& p_options)
 {
 	if (const char* problem = isle_lan_start_system()) {
 		Log(problem);
 	}
 	static const std::string password = Option(p_options, "password"); // the transport does not copy it
-	// The game neither disconnects nor deletes its transport when it quits, so this one is static, and its
-	// destructor sends the LEAVE. Being made after the system was started, it ends before the system is stopped.
+	// Being made after the system was started, it ends before the system is stopped.
 	static IsleLan::Transport lan(Option(p_options, "peer"), Log);
+	// The game neither disconnects nor deletes its transport when it quits, so SDL_Quit does, as it drops this property.
+	// The destructor would be too late: Android keeps the process, and Winsock stops before a DLL's destructors run.
+	SDL_SetPointerPropertyWithCleanup(SDL_GetGlobalProperties(), "isle_lan.transport", &lan, Leave, nullptr);
 	lan.SetWired(IsTrue(Option(p_options, "wired")));
 	lan.SetPassword(password.c_str());
 	return &lan;

@@ -2,6 +2,7 @@
 #include "isle_lan_system.h"
 
 #include <SDL3/SDL_events.h>
+#include <SDL3/SDL_properties.h>
 #include <SDL3/SDL_system.h>
 #include <jni.h>
 
@@ -66,6 +67,12 @@ bool SDLCALL FollowApp(void*, SDL_Event* p_event)
 	return true;
 }
 
+// Android keeps the process after the game has quit, and the lock with it.
+void SDLCALL ReleaseAtQuit(void*, void*)
+{
+	HoldLock(false);
+}
+
 } // namespace
 
 const char* isle_lan_start_system(void)
@@ -75,5 +82,6 @@ const char* isle_lan_start_system(void)
 		return "There is no multicast lock, so rooms may not be found. The manifest needs CHANGE_WIFI_MULTICAST_STATE.";
 	}
 	SDL_AddEventWatch(FollowApp, nullptr);
+	SDL_SetPointerPropertyWithCleanup(SDL_GetGlobalProperties(), "isle_lan.multicast_lock", g_lock, ReleaseAtQuit, nullptr);
 	return nullptr;
 }

@@ -105,7 +105,22 @@ private:
 		(*static_cast<Callback*>(p_callback))(p_data, p_length);
 	}
 
-	// Text with a % that starts no escape, such as 100%, stands for itself, as it does in `isle-lan play`.
+	// Whether each first byte of UTF-8 has its further ones. The library checks the rest.
+	static bool HasWholeCharacters(const std::string& p_text)
+	{
+		int missing = 0;
+		for (const char c : p_text) {
+			const unsigned char byte = static_cast<unsigned char>(c);
+			const bool isFurther = byte >> 6 == 2;
+			if (isFurther != (missing > 0) || byte == 0xC0 || byte == 0xC1 || byte > 0xF4) {
+				return false;
+			}
+			missing = isFurther ? missing - 1 : (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0);
+		}
+		return missing == 0;
+	}
+
+	// Text whose % signs do not give characters, such as 100% or 100%fast, stands for itself, as it does in `isle-lan play`.
 	static std::string Unescape(const std::string& p_text)
 	{
 		const auto isHex = [&](size_t p_index) { return std::isxdigit(static_cast<unsigned char>(p_text[p_index])) != 0; };
@@ -121,6 +136,9 @@ private:
 			else {
 				return p_text;
 			}
+		}
+		if (!HasWholeCharacters(name)) {
+			return p_text;
 		}
 		// A NUL would cut the name short, to that of another room. The empty name is refused.
 		return name.find('\0') == std::string::npos ? name : "";
