@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -206,6 +207,17 @@ func TestConsolesCopeWithWhatElseHappensAtHome(t *testing.T) {
 				func(reply []byte) bool {
 					return string(reply) == "10 77 0 1\n"
 				}))
+		},
+		"another program keeps port 5353 for a while": func(h *house) {
+			program := filepath.Join(buildDir, "port_holder")
+			h.must(plain.compile(program, "testdata/port_holder.c"))
+			holder := startProcess(h.T, h.Command(context.WithoutCancel(h.Context()), 1, program))
+			holder.line()
+			console := h.console(1)
+			h.await("a room", func() bool { return console.status == seated })
+			h.wantPlay(console, h.desktop(2), h.console(2))
+			h.must(holder.stdin.Close())
+			h.await("the port", func() bool { return h.Lab.Run(1, "grep -q FB0000E0:14E9 /proc/net/udp") == nil })
 		},
 		"awkward names": func(h *house) {
 			console, watch := h.console(1), h.watch(2)

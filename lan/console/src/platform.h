@@ -31,7 +31,8 @@ size_t isl_os_interfaces(isl_interface *list, size_t capacity);
 /* A UDP socket that never blocks. Sets the port if it was 0. */
 isl_socket isl_os_open(isl_address *local);
 /* A socket that may broadcast, on a port that is shared where the system can. It is to hear what is sent to `local`, a group
- * or a broadcast address. Sets the ip to 0 if it has bound every address, and so needs no second one. */
+ * or a broadcast address. Sets the ip to 0 if it has bound every address, and so needs no second one.
+ * With no address at all it is on any port, and hears only replies. */
 isl_socket isl_os_open_shared(isl_address *local);
 void isl_os_join(isl_socket handle, uint32_t group, isl_interface on);
 void isl_os_close(isl_socket handle);

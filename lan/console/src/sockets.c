@@ -35,6 +35,7 @@ static void close_shared(isl_sockets *s)
 {
 	while (s->shared_count > 0)
 		isl_os_close(s->shared[--s->shared_count]);
+	s->is_portless = false;
 }
 
 void isl_sockets_close(isl_sockets *sockets)
@@ -69,6 +70,24 @@ static void listen_to_broadcasts(isl_sockets *s)
 	}
 }
 
+/* A question from another port is answered by unicast, which is enough to find a room. */
+static void open_portless(isl_sockets *s)
+{
+	isl_address anywhere = ISL_NO_ADDRESS;
+	s->shared[0] = isl_os_open_shared(&anywhere);
+	s->is_portless = s->shared[0] != ISL_NO_SOCKET;
+	s->shared_count = s->is_portless ? 1 : 0;
+}
+
+static bool is_port_free(void)
+{
+	isl_address local = {ISL_DNS_GROUP, ISL_DNS_PORT};
+	isl_socket handle = isl_os_open_shared(&local);
+	if (handle != ISL_NO_SOCKET)
+		isl_os_close(handle);
+	return handle != ISL_NO_SOCKET;
+}
+
 static void open_shared(isl_sockets *s)
 {
 	bool in_use = false;
@@ -82,6 +101,8 @@ static void open_shared(isl_sockets *s)
 	for (size_t place = 0; place < ISL_MAX_INTERFACES && s->shared_count > 0; place++)
 		if (s->interfaces[place].ip)
 			isl_os_join(s->shared[0], ISL_DNS_GROUP, s->interfaces[place]);
+	if (in_use && s->shared_count == 0)
+		open_portless(s);
 }
 
 isl_interface_set isl_sockets_check(isl_sockets *sockets, isl_ms now, bool slept)
@@ -96,6 +117,8 @@ isl_interface_set isl_sockets_check(isl_sockets *sockets, isl_ms now, bool slept
 	}
 	if (sockets->room == ISL_NO_SOCKET)
 		open_room_socket(sockets);
+	if (sockets->is_portless && is_port_free())
+		close_shared(sockets);
 
 	bool was_deaf = sockets->shared_count == 0;
 	isl_interface_set changed = isl_follow_interfaces(sockets);

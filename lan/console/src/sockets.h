@@ -25,6 +25,7 @@ typedef struct {
 	uint16_t port;
 	isl_ms next_check;
 	unsigned errors; /* in a row */
+	bool is_portless; /* another program keeps port 5353 to itself, so the one shared socket is on another */
 
 	isl_interface interfaces[ISL_MAX_INTERFACES]; /* each keeps its place; an ip of 0 marks a free one */
 	isl_socket shared[ISL_MAX_SHARED];            /* on port 5353; the first also sends */
@@ -51,7 +52,7 @@ void isl_sockets_send(const isl_sockets *sockets, isl_address to, isl_bytes data
 /* False when nothing more is waiting. After an error the datagram is empty.
  * The buffer holds ISL_DNS_MAX_PACKET bytes, so a datagram that is too long for a room still looks it. */
 bool isl_sockets_receive(isl_sockets *sockets, uint8_t *buffer, isl_address *from, isl_bytes *datagram);
-/* From port 5353, by the interface in that place whatever the routes say. */
+/* From the first shared socket, by the interface in that place whatever the routes say. */
 void isl_sockets_send_shared(const isl_sockets *sockets, size_t place, isl_address to, isl_bytes datagram);
 /* From one of the shared_count sockets. False when nothing more is waiting there. */
 bool isl_sockets_receive_shared(const isl_sockets *sockets, size_t socket, uint8_t *buffer, isl_arrival *arrival);
