@@ -100,7 +100,8 @@ static bool read_interface(int fd, struct ifreq entry, isl_interface *found)
 	if (ioctl(fd, SIOCGIFFLAGS, &entry) != 0)
 		return false;
 	found->is_tunnel = !(entry.ifr_flags & IFF_BROADCAST);
-	return (entry.ifr_flags & IFF_RUNNING) && (entry.ifr_flags & (IFF_MULTICAST | IFF_BROADCAST | IFF_LOOPBACK));
+	bool is_up = (entry.ifr_flags & IFF_UP) && (entry.ifr_flags & IFF_RUNNING); /* on the BSDs a driver can run an interface that is down */
+	return is_up && (entry.ifr_flags & (IFF_MULTICAST | IFF_BROADCAST | IFF_LOOPBACK));
 }
 
 /* getifaddrs would allocate, and Android has it only from version 7. */
@@ -179,7 +180,7 @@ isl_socket isl_os_open_shared(isl_address *local)
 	if (fd < 0)
 		return ISL_NO_SOCKET;
 	set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-#ifdef __APPLE__
+#if defined(DESKTOP) && !defined(__linux__) /* on the BSDs the other option does not let two sockets bind the same address */
 	set_option(fd, SOL_SOCKET, SO_REUSEPORT, 1);
 #endif
 #ifdef SO_BROADCAST
