@@ -1,16 +1,18 @@
 package console_test
 
 import (
-	"os/exec"
+	"flag"
 	"path/filepath"
 	"slices"
 	"testing"
 )
 
-// zig brings the headers and the C library of each system. CI does without it.
-func TestCompilesAndLinksForOtherSystemsIfZigIsThere(t *testing.T) {
-	if _, err := exec.LookPath("zig"); err != nil {
-		t.Skip("zig is not on PATH")
+var zig = flag.String("zig", "", "the zig `program`, to build for other systems")
+
+// zig brings the headers and the C library of each system. Building those takes minutes, so CI does without.
+func TestCompilesAndLinksForOtherSystems(t *testing.T) {
+	if *zig == "" {
+		t.Skip("needs -zig")
 	}
 	onlyC(t)
 	winsock := []string{"src/platform_windows.c", "-lws2_32", "-lbcrypt"}
@@ -19,7 +21,7 @@ func TestCompilesAndLinksForOtherSystemsIfZigIsThere(t *testing.T) {
 	} {
 		t.Run(target, func(t *testing.T) {
 			compile := []string{"cc", "-target", target, "-o", filepath.Join(t.TempDir(), "user"), "testdata/user/user.c"}
-			run(t, "zig", slices.Concat(compile, strict, sources(), secureRandom, platform)...)
+			run(t, *zig, slices.Concat(compile, strict, sources(), secureRandom, platform)...)
 		})
 	}
 }
