@@ -51,6 +51,7 @@ typedef struct {
 /* Shared by all of a member's links. Their owner keeps it up to date, but for what they measure. */
 typedef struct {
 	isl_ms own_wait; /* since the last poll: what is read now may have waited that long in the socket */
+	isl_ms burst;    /* how long an ack may wait behind what this member sends to all the others at once */
 	int64_t silent;  /* the links whose acks are overdue */
 	int64_t thrift;  /* if above 1, it slows the tries on a link that does not answer by that factor */
 	isl_ms timeout;  /* the room's, or 0 for the usual. A short one makes a link ask sooner for an ack that is owed */

@@ -32,7 +32,7 @@ isl_ms isl_ack_timeout(const isl_link *link)
 {
 	const isl_strain *strain = link->config.strain;
 	isl_ms unseen = link->heard_at < link->lossy_until ? 0 : isl_min(strain->own_wait, ISL_POLL_WAIT);
-	return isl_max(isl_trip_timeout(&link->trip) + strain->air.patience + unseen, least_wait(link));
+	return isl_max(isl_trip_timeout(&link->trip) + strain->air.patience + strain->burst + unseen, least_wait(link));
 }
 
 isl_ms isl_after_outage(const isl_link *link, isl_ms sent_at, isl_ms retry_at)

@@ -91,6 +91,10 @@ void isl_drop_cargo(isl_mesh *mesh, isl_peer *peer)
 /* How much slower to look for a member that does not answer. All do so at once, in air that is full. */
 static int64_t thrift(const isl_carriage *c) { return c->role == ISL_STRAIGHT ? 1 : isl_min(isl_max(c->bundlers / THRIFT_SHARE, 1), MOST_THRIFT); }
 
+/* The air for a packet to every member and its ack. A carrier has nobody to post to, so its own message to all goes straight,
+ * and takes much longer than the round trips that it measures slice by slice. */
+static isl_ms burst(const isl_mesh *mesh) { return isl_carries(mesh) ? isl_nearest_millis((isl_us)2 * mesh->carriage.bundlers * SLOW_DATAGRAM_MICROS) : 0; }
+
 /* Keep-alives alone would take a second to show a queue, or that it has gone. */
 static void sample_queue(isl_mesh *mesh)
 {
@@ -175,6 +179,7 @@ void isl_review_carriage(isl_mesh *mesh)
 		c->bundlers += isl_takes_bundles(peer);
 	update_load(&c->load, mesh->now);
 	mesh->strain.thrift = thrift(c);
+	mesh->strain.burst = burst(mesh);
 	if (!isl_mesh_active(mesh))
 		return; /* a carrier goes on until its links end, which is what makes its successor take over */
 	if (c->role == ISL_STRAIGHT)

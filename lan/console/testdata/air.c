@@ -218,6 +218,36 @@ static void a_carrier_does_not_judge_the_air_by_a_member_on_its_cable(void)
 	CHECK(ages_over(1000).p99 <= 125);
 }
 
+static unsigned messages_sent;
+
+static void count_messages(isl_address from, isl_address to, isl_bytes datagram)
+{
+	isl_reader frames;
+	isl_frame frame;
+	(void)from, (void)to;
+	if (!isl_parse_frames((isl_bytes){datagram.data + ISL_PACKET_HEADER, datagram.size - ISL_PACKET_HEADER}, &frames))
+		return;
+	while (isl_next_frame(&frames, &frame))
+		messages_sent += frame.type == ISL_FRAME_MESSAGE;
+}
+
+static void a_carrier_waits_for_the_acks_of_its_own_message_to_all(void)
+{
+	enum { MEMBERS = 24 };
+	net.frame_micros = RADIO_G;
+	for (int n = 0; n < MEMBERS; n++, run_for(350)) {
+		start(n, MAX_CONSOLES);
+		isle_lan_set_prompt(use(n), 1);
+		consoles[n].frame = 1;
+	}
+	run_for(12000); /* the patience that the joining taught wears off */
+	net.wiretap = count_messages;
+	CHECK(send_numbered(the_carrier(), 32) == ISLE_LAN_OK);
+	run_for(1000);
+	printf("%u sent\n", messages_sent);
+	CHECK(messages_sent == MEMBERS - 1);
+}
+
 static void a_member_without_bundles_gets_its_states_straight_and_outlives_the_carrier(void)
 {
 	on_air(16);
@@ -426,6 +456,7 @@ static const scenario scenarios[] = {
 	SCENARIO(the_carriers_death_costs_under_half_a_second_of_states),
 	SCENARIO(a_wired_member_takes_over_as_carrier),
 	SCENARIO(a_carrier_does_not_judge_the_air_by_a_member_on_its_cable),
+	SCENARIO(a_carrier_waits_for_the_acks_of_its_own_message_to_all),
 	SCENARIO(a_member_without_bundles_gets_its_states_straight_and_outlives_the_carrier),
 	SCENARIO(a_member_that_the_carrier_cannot_reach_is_served_all_the_same),
 	SCENARIO(the_room_goes_back_when_it_can_and_does_not_flap),

@@ -11,6 +11,8 @@ import (
 type Strain struct {
 	// Slack is added to every wait for an ack.
 	Slack time.Duration
+	// Burst is how long an ack may wait behind what this member sends to all the others at once.
+	Burst time.Duration
 	// Silent counts the links whose acks are overdue.
 	Silent int
 	// Thrift slows the tries on a link that does not answer by that factor, if it is above 1.
@@ -23,7 +25,8 @@ type Strain struct {
 
 // timeout is the wait for an ack when nothing else hints at loss.
 func (l *Link) timeout() time.Duration {
-	return max(l.trip.timeout()+l.cfg.Strain.Air.patience, l.leastWait()) + l.cfg.Strain.Slack
+	strain := l.cfg.Strain
+	return max(l.trip.timeout()+strain.Air.patience+strain.Burst, l.leastWait()) + strain.Slack
 }
 
 // leastWait keeps a link from sending again into a queue that only the others have measured

@@ -75,6 +75,15 @@ func (c *carriage) thrift() int {
 	return min(max(c.bundlers/thriftShare, 1), mostThrift)
 }
 
+// burst is the air for a packet to every member and its ack. A carrier has nobody to post to, so its own
+// message to all goes straight, and takes much longer than the round trips that it measures slice by slice.
+func (c *carriage) burst() time.Duration {
+	if !c.carries() {
+		return 0
+	}
+	return 2 * time.Duration(c.bundlers) * slowDatagramTime
+}
+
 func (c *carriage) carries() bool { return c.role == carrying || c.role == ceasing }
 
 // takesBundles reports whether p is a member that announced them.
@@ -165,7 +174,7 @@ func (m *Mesh) reviewCarriage() {
 		}
 		c.load.update(m.now)
 		m.reviewRole()
-		m.strain.Thrift = c.thrift()
+		m.strain.Thrift, m.strain.Burst = c.thrift(), c.burst()
 	}
 	switch c.role {
 	case straight:

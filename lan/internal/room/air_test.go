@@ -401,3 +401,24 @@ func TestACarrierDoesNotJudgeTheAirByAMemberOnItsCable(t *testing.T) {
 		}
 	}
 }
+
+func TestACarrierWaitsForTheAcksOfItsOwnMessageToAll(t *testing.T) {
+	for seed := range uint64(4) {
+		w, _ := onAir(t, seed, 24)
+		w.run(10 * time.Second) // the patience that the joining taught wears off
+		carrier := w.carrier()
+		before := carrier.resends()
+		carrier.must(carrier.send(toAll, 32))
+		w.run(time.Second)
+		if needless := carrier.resends() - before; needless > 0 {
+			w.fail("%d resends, and nothing was lost", needless)
+		}
+	}
+}
+
+func (n *node) resends() (sum uint64) {
+	for _, member := range n.room.Members() {
+		sum += member.Stats.Resends
+	}
+	return sum
+}
