@@ -36,7 +36,7 @@ func runScenarios(t *testing.T, program string) {
 
 func TestRoomOfConsoles(t *testing.T) {
 	onlyC(t)
-	for _, file := range []string{"scenarios", "load", "cuts", "facts", "finding", "door", "keys", "repair"} {
+	for _, file := range []string{"scenarios", "load", "cuts", "facts", "finding", "door", "keys", "repair", "restraint"} {
 		runScenarios(t, sanitized.inWorld(t, file))
 	}
 }

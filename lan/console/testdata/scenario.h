@@ -11,8 +11,17 @@ typedef struct {
 
 #define SCENARIO(run) {#run, run}
 
+enum { RADIO_G = 137 }; /* net.frame_micros on 802.11g */
+
 static inline isle_lan_result error_of(int n) { return isle_lan_get_error(use(n)); }
 static inline sighting *view(int viewer, int n) { return sighting_of(viewer, consoles[n].id); }
+
+static inline uint64_t datagrams_in(int64_t duration)
+{
+	uint64_t before = net.datagrams;
+	run_for(duration);
+	return net.datagrams - before;
+}
 
 static inline void check_nobody_left(int count)
 {
