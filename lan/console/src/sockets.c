@@ -47,9 +47,8 @@ void isl_sockets_close(isl_sockets *sockets)
 }
 
 /* Returns whether there is a new socket that hears only that address. */
-static bool listen_to(isl_sockets *s, uint32_t ip)
+static bool listen_to(isl_sockets *s, isl_address local)
 {
-	isl_address local = {ip, ISL_DNS_PORT};
 	isl_socket handle = isl_os_open_shared(&local);
 	if (handle == ISL_NO_SOCKET)
 		return false;
@@ -59,24 +58,22 @@ static bool listen_to(isl_sockets *s, uint32_t ip)
 
 static void listen_to_broadcasts(isl_sockets *s)
 {
-	listen_to(s, UINT32_MAX);
+	listen_to(s, (isl_address){UINT32_MAX, ISL_DNS_PORT});
 	for (size_t place = 0; place < ISL_MAX_INTERFACES; place++) {
 		uint32_t address = isl_broadcast_address(&s->interfaces[place]);
 		size_t first = 0;
 		while (isl_broadcast_address(&s->interfaces[first]) != address)
 			first++;
 		if (address && first == place)
-			listen_to(s, address);
+			listen_to(s, (isl_address){address, ISL_DNS_PORT});
 	}
 }
 
 /* A question from another port is answered by unicast, which is enough to find a room. */
 static void open_portless(isl_sockets *s)
 {
-	isl_address anywhere = ISL_NO_ADDRESS;
-	s->shared[0] = isl_os_open_shared(&anywhere);
-	s->is_portless = s->shared[0] != ISL_NO_SOCKET;
-	s->shared_count = s->is_portless ? 1 : 0;
+	listen_to(s, ISL_NO_ADDRESS);
+	s->is_portless = s->shared_count > 0;
 }
 
 static bool is_port_free(void)
@@ -96,7 +93,7 @@ static void open_shared(isl_sockets *s)
 		in_use = in_use || s->interfaces[place].ip;
 		broadcasts = broadcasts || isl_broadcast_address(&s->interfaces[place]);
 	}
-	if (in_use && listen_to(s, ISL_DNS_GROUP) && broadcasts)
+	if (in_use && listen_to(s, (isl_address){ISL_DNS_GROUP, ISL_DNS_PORT}) && broadcasts)
 		listen_to_broadcasts(s);
 	for (size_t place = 0; place < ISL_MAX_INTERFACES && s->shared_count > 0; place++)
 		if (s->interfaces[place].ip)
