@@ -163,10 +163,12 @@ static unsigned messages_sent;
 
 static void count_messages(isl_address from, isl_address to, isl_bytes datagram)
 {
+	isl_header header;
+	isl_bytes body;
 	isl_reader frames;
 	isl_frame frame;
 	(void)from, (void)to;
-	if (!isl_parse_frames((isl_bytes){datagram.data + ISL_PACKET_HEADER, datagram.size - ISL_PACKET_HEADER}, &frames))
+	if (!isl_parse_header(datagram, &header, &body) || !isl_parse_frames(body, &frames))
 		return;
 	while (isl_next_frame(&frames, &frame))
 		messages_sent += frame.type == ISL_FRAME_MESSAGE;
