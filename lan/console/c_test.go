@@ -55,6 +55,7 @@ func TestRoomOfConsolesBuiltWithoutSealing(t *testing.T) {
 func TestRoomOfConsolesOnSharedAir(t *testing.T) {
 	onlyC(t)
 	runScenarios(t, plain.inWorld(t, "air"))
+	runScenarios(t, plain.inWorld(t, "chatter"))
 }
 
 func TestPromisesHoldThroughRandomHistories(t *testing.T) {

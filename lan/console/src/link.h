@@ -52,7 +52,8 @@ typedef struct {
 typedef struct {
 	isl_ms own_wait; /* since the last poll: what is read now may have waited that long in the socket */
 	isl_ms burst;    /* how long an ack may wait behind what this member sends to all the others at once */
-	int64_t silent;  /* the links whose acks are overdue */
+	int64_t links;   /* that this member had at its last poll */
+	int64_t silent;  /* those whose acks are overdue */
 	int64_t thrift;  /* if above 1, it slows the tries on a link that does not answer by that factor */
 	isl_ms timeout;  /* the room's, or 0 for the usual. A short one makes a link ask sooner for an ack that is owed */
 	bool prompt;     /* this member is polled so often that it answers at once */
@@ -63,6 +64,8 @@ typedef struct {
 static inline isl_ms isl_air_trip(const isl_air *air) { return air->trips.middle; }
 /* How long an answer typically waits on its way. */
 static inline isl_ms isl_air_queue(const isl_air *air) { return air->queues.middle; }
+/* Whether packets wait in a queue, or did so a moment ago. Whatever is lost then has overflowed, and sending more would not help. */
+bool isl_crowded(const isl_air *air, isl_ms now);
 /* Takes a link's least round trip, which is 0 before its first. */
 static inline void isl_air_note_least(isl_air *air, isl_ms least) { air->least = air->least && least ? isl_min(air->least, least) : isl_max(air->least, least); }
 /* Many silent links share the rate of a few: each waits this many times as long between tries. */
@@ -301,6 +304,7 @@ typedef struct {
 typedef struct {
 	uint32_t number;
 	isl_bytes frames;
+	bool has_segments; /* it carries part of the stream */
 } isl_packet;
 
 typedef enum {

@@ -67,12 +67,12 @@ static void cut(isl_lanes *lanes, uint8_t lane, uint16_t largest, isl_sent_segme
 	lanes->waiting_cost -= isl_cost_of(segment);
 }
 
-bool isl_cut_segment(isl_lanes *lanes, bool has_credit, uint16_t largest, isl_sent_segment *segment)
+bool isl_cut_segment(isl_lanes *lanes, bool main_may_go, uint16_t largest, isl_sent_segment *segment)
 {
 	bool may_interrupt = lanes->interleave || lanes->queues[ISL_MAIN_LANE].offset == 0;
 	if (isl_queued(lanes, ISL_MEMBERSHIP_LANE) > 0 && may_interrupt)
 		cut(lanes, ISL_MEMBERSHIP_LANE, largest, segment);
-	else if (isl_queued(lanes, ISL_MAIN_LANE) > 0 && has_credit)
+	else if (isl_queued(lanes, ISL_MAIN_LANE) > 0 && main_may_go)
 		cut(lanes, ISL_MAIN_LANE, largest, segment);
 	else
 		return false;

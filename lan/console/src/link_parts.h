@@ -31,8 +31,6 @@ static inline bool isl_growing(const isl_round_trip *trip) { return isl_smoothed
 bool isl_may_queue(const isl_send_stream *s);
 
 /* link_air.c */
-/* Whether packets wait in a queue, or did so a moment ago. Whatever is lost then has overflowed, and sending more would not help. */
-bool isl_crowded(const isl_air *air, isl_ms now);
 /* Takes something that came so much later than a link without patience would have waited. */
 void isl_note_late(isl_air *air, isl_ms by);
 /* Takes a gap in either direction's packet numbers. */
@@ -92,7 +90,7 @@ uint32_t isl_cost_of(const isl_sent_segment *segment);
 /* False if its queue is full. */
 bool isl_add_entry(isl_lanes *lanes, isl_chain entry, isl_order order);
 /* Cuts the next segment, of up to `largest` bytes, from the lane whose turn it is. False if there is none to cut. */
-bool isl_cut_segment(isl_lanes *lanes, bool has_credit, uint16_t largest, isl_sent_segment *segment);
+bool isl_cut_segment(isl_lanes *lanes, bool main_may_go, uint16_t largest, isl_sent_segment *segment);
 /* Gives up the hold that isl_add_entry took. */
 void isl_release_entry(isl_lanes *lanes, isl_chain *entry);
 void isl_release_lanes(isl_lanes *lanes);

@@ -81,11 +81,24 @@ void isl_mark_all_resends(isl_send_stream *s)
 		segment_at(s, n)->due = true;
 }
 
-static void fill_window(isl_send_stream *s, isl_ms now)
+/* Whether small messages wait for an ack, so as to share a packet. In crowded air a datagram for each would keep the queue full
+ * for good. With a hold they share their carrier's datagrams already. */
+static bool is_gathering(const isl_send_stream *s, const isl_link *link, isl_ms now)
+{
+	const isl_strain *strain = link->config.strain;
+	bool has_its_share = strain->links > 0 && isl_in_flight(s) >= isl_max(CROWDED_SEGMENTS / (strain->links * (strain->links + 1)), 1);
+	if (!has_its_share || link->hold || !isl_crowded(&strain->air, now))
+		return false;
+	bool more_may_come = !s->credit.leaving && s->lanes.queues[ISL_MAIN_LANE].offset == 0;
+	size_t waiting_bytes = s->lanes.waiting_cost - isl_queued(&s->lanes, ISL_MAIN_LANE) * ISL_ENTRY_COST;
+	return more_may_come && waiting_bytes < s->largest_segment;
+}
+
+static void fill_window(isl_send_stream *s, isl_ms now, bool gathering)
 {
 	if (!isl_in_flight(s))
 		s->moved_at = now;
-	while (isl_in_flight(s) < s->window && isl_cut_segment(&s->lanes, isl_credit_available(&s->credit), s->largest_segment, segment_at(s, s->next)))
+	while (isl_in_flight(s) < s->window && isl_cut_segment(&s->lanes, !gathering && isl_credit_available(&s->credit), s->largest_segment, segment_at(s, s->next)))
 		s->credit.used += isl_cost_of(segment_at(s, s->next++));
 	isl_note_waiting(&s->credit, now, isl_queued(&s->lanes, ISL_MAIN_LANE) > 0);
 }
@@ -93,7 +106,7 @@ static void fill_window(isl_send_stream *s, isl_ms now)
 void isl_write_segments(isl_send_stream *s, const isl_link *link, isl_ms now, isl_builder *b, isl_sent_packet *record)
 {
 	uint8_t data[ISL_MAX_SEGMENT];
-	fill_window(s, now);
+	fill_window(s, now, is_gathering(s, link, now));
 	record->first_segment = (uint16_t)s->base;
 	for (uint32_t i = 0; i < isl_in_flight(s); i++) {
 		isl_sent_segment *segment = segment_at(s, s->base + i);

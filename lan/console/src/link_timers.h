@@ -69,6 +69,7 @@ enum {
 	QUICK_TRIES_LOSSY = 8,  /* likewise */
 	FEW_SILENT = 2,         /* links, whose silence says nothing about the air */
 	QUEUEING_SEGMENTS = 4,  /* full ones in flight, beyond which they lengthen the round trip */
+	CROWDED_SEGMENTS = 100, /* small ones that a whole room has under way in crowded air. With their acks they take 802.11g 60 ms */
 	MAX_REPAIRS = 6,        /* resends of one state */
 	STEADY_RUN = 8,
 	MAX_NUDGES = 10,        /* what a steady sender costs by stopping */

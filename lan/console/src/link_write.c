@@ -7,7 +7,7 @@ enum { PINGING_FRAMES = ISL_CHALLENGE_SIZE - ISL_PACKET_HEADER };
 /* Makes the frames in `b`, if there are any, the link's next packet. */
 static isl_packet number_packet(isl_link *link, isl_builder *b)
 {
-	isl_packet packet = {link->sent.next, isl_end_frames(b)};
+	isl_packet packet = {.number = link->sent.next, .frames = isl_end_frames(b)};
 	if (packet.frames.size > 0)
 		link->sent.next++;
 	return packet;
@@ -54,6 +54,14 @@ static void write_values_and_segments(isl_link *link, isl_ms now, isl_builder *b
 		isl_write_latest(link, now, b, record);
 }
 
+static bool has_segments(const isl_sent_packet *record)
+{
+	for (size_t i = 0; i < sizeof record->segments; i++)
+		if (record->segments[i])
+			return true;
+	return false;
+}
+
 static void await_ack(isl_link *link, isl_ms now, const isl_sent_packet *record)
 {
 	isl_await_ack(&link->sent, now, record);
@@ -77,7 +85,9 @@ isl_packet isl_link_poll(isl_link *link, isl_ms now, uint8_t *buffer)
 		isl_write_receipt(link, now, &b);
 		link->sent_at = now;
 	}
-	return number_packet(link, &b);
+	isl_packet packet = number_packet(link, &b);
+	packet.has_segments = has_segments(&record);
+	return packet;
 }
 
 isl_packet isl_link_finish(isl_link *link, isl_ms now, isl_builder *frames, bool asks)

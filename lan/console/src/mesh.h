@@ -267,7 +267,6 @@ typedef struct {
 
 	isl_peer *peers;
 	size_t slots;
-	int64_t links; /* as of the last poll */
 	isl_id hub; /* see isl_mesh_set_hub */
 	isl_ms expected_timeout; /* see mesh_expiry.c below */
 	isl_id wanted[ISL_MAX_MEMBERS];

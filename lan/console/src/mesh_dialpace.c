@@ -53,8 +53,8 @@ static bool may_start(const isl_mesh *mesh, const isl_dial *dial, crowd others)
 	isl_ms trip = isl_air_trip(&mesh->strain.air);
 	int64_t window = isl_max((isl_ms)OPENING_WINDOW * CROWDED_TRIP / isl_max(trip, CROWDED_TRIP), 1);
 	/* A newcomer dials everyone. A member that dials it too only helps where a firewall is in the way. */
-	bool in_large_room = mesh->stage == ISL_PLAYING && mesh->links >= OPENING_WINDOW;
-	bool left_to_newcomer = in_large_room && mesh->now < dial->started_at + YIELD_TIME * mesh->links + 8 * trip;
+	bool in_large_room = mesh->stage == ISL_PLAYING && mesh->strain.links >= OPENING_WINDOW;
+	bool left_to_newcomer = in_large_room && mesh->now < dial->started_at + YIELD_TIME * mesh->strain.links + 8 * trip;
 	bool has_its_turn = others.opening < window && !left_to_newcomer;
 	/* A carrier does not wait: the sooner a newcomer has its bundles, the less it sends. */
 	return dial->urgent || isl_carries(mesh) || has_its_turn;

@@ -17,7 +17,7 @@ bool isl_has_other_password(const isl_mesh *mesh, const isl_peer *peer)
 /* It spares a detour, whose relay has checked the password of whoever it passes on for. */
 static bool charge(isl_mesh *mesh, isl_path from)
 {
-	return !isl_is_direct(from) || isl_charge_guess(&mesh->sealing->guesses, mesh->now, from.address.ip, 1 + mesh->links);
+	return !isl_is_direct(from) || isl_charge_guess(&mesh->sealing->guesses, mesh->now, from.address.ip, 1 + mesh->strain.links);
 }
 
 /* Says why there is no answer, unless the cause is exchanges that may yet succeed. */

@@ -78,7 +78,7 @@ static void send_due(isl_mesh *mesh, isl_peer *peer, int most_packets)
 	bool posting = isl_posting(mesh, peer) && !peer->asked_direct;
 	set_hold(mesh, peer, posting);
 	peer->asked_direct = false;
-	bool hurried = isl_link_backlog(link) > 0 || isl_link_has_latest(link);
+	bool has_values = isl_link_has_latest(link);
 	for (int i = 0; i < most_packets; i++) {
 		if (posting)
 			isl_make_room_to_post(mesh);
@@ -89,7 +89,7 @@ static void send_due(isl_mesh *mesh, isl_peer *peer, int most_packets)
 		if (i == 0 && !isl_link_heard(link))
 			isl_introduce(mesh, peer);
 		if (posting && packet.frames.size <= MAX_POSTED)
-			isl_post(mesh, peer, packet, hurried);
+			isl_post(mesh, peer, packet, packet.has_segments || has_values);
 		else
 			isl_send_packet(mesh, peer, packet);
 	}

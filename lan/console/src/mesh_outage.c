@@ -9,7 +9,7 @@ static bool is_silent(const isl_mesh *mesh)
 	const isl_outage *o = &mesh->outage;
 	isl_ms usual = isl_max(o->longest_gap, o->longest_before);
 	bool unusual = mesh->now - o->heard_at > usual + usual / 2 + SILENCE_MARGIN;
-	return unusual && mesh->links >= OUTAGE_LINKS && mesh->stage == ISL_PLAYING;
+	return unusual && mesh->strain.links >= OUTAGE_LINKS && mesh->stage == ISL_PLAYING;
 }
 
 void isl_note_heard(isl_mesh *mesh, isl_id from)
@@ -59,7 +59,7 @@ isl_peer *isl_next_to_probe(isl_mesh *mesh)
 /* Most members may be gone, so each has its turn well before the link to one that is left would time out. */
 isl_ms isl_probe_pace(const isl_mesh *mesh)
 {
-	isl_ms links = isl_max(mesh->links, 1);
+	isl_ms links = isl_max(mesh->strain.links, 1);
 	return isl_min(OUTAGE_PROBE_PACE * links, OUTAGE_PROBE_ROUND / links);
 }
 

@@ -5,10 +5,9 @@ void isl_measure_strain(isl_mesh *mesh)
 {
 	isl_strain *strain = &mesh->strain;
 	isl_air_fade(&strain->air, mesh->now);
-	strain->silent = strain->air.least = 0;
-	mesh->links = 0;
+	strain->links = strain->silent = strain->air.least = 0;
 	EACH_LINKED(peer, mesh) {
-		mesh->links++;
+		strain->links++;
 		isl_air_note_least(&strain->air, peer->link.trip.base);
 		if (isl_link_unanswered(&peer->link, mesh->now) >= ISL_SILENT_AFTER + peer->link.hold)
 			strain->silent++;

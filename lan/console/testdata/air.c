@@ -1,83 +1,8 @@
 /* air NAME: scenarios of a crowd on one radio channel, and of its bundles. */
-#include "scenario.h"
+#include "on_air.h"
 #include "wire.h"
 
-enum { FRAME = 16, SAMPLE_PACE = 7, OLDEST = 6000, SNAPSHOT = 6 };
-
-static void start_walking(int n)
-{
-	start(n, MAX_CONSOLES);
-	consoles[n].frame = FRAME;
-}
-
-/* Gathers walking consoles on 802.11g, and lets the room find its way of sending. */
-static void on_air(int count)
-{
-	net.frame_micros = RADIO_G;
-	for (int n = 0; n < count; n++) {
-		start_walking(n);
-		run_for(n == 0 ? 1000 : 350);
-	}
-	run_for(3000);
-	CHECK(count_seated() == count && whole());
-}
-
-typedef struct {
-	int64_t p99, worst;
-} ages;
-
-/* Runs for a while, and says how old everyone's newest states were. */
-static ages ages_over(int64_t duration)
-{
-	static unsigned counts[OLDEST + 1];
-	unsigned total = 0;
-	ages found = {0, 0};
-	memset(counts, 0, sizeof counts);
-	for (int64_t end = sim_now + duration; sim_now < end; run_for(SAMPLE_PACE))
-		for (int a = 0; a < MAX_CONSOLES; a++)
-			for (int b = 0; b < MAX_CONSOLES && status_of(a) == ISLE_LAN_SEATED; b++)
-				if (a != b && status_of(b) == ISLE_LAN_SEATED) {
-					counts[isl_min(sim_now - view(a, b)->moved_at, OLDEST)]++;
-					total++;
-				}
-	CHECK(total > 0);
-	for (unsigned age = 0, younger = 0; age <= OLDEST; younger += counts[age++]) {
-		if (younger < total - total / 100)
-			found.p99 = age;
-		if (counts[age] > 0)
-			found.worst = age;
-	}
-	printf("state age p99 %ld ms, worst %ld ms\n", (long)found.p99, (long)found.worst);
-	return found;
-}
-
-enum { NOBODY = -1 };
-
-/* The console that all name as their carrier. */
-static int carrier(void)
-{
-	int found = NOBODY;
-	for (int n = 0; n < MAX_CONSOLES; n++)
-		if (status_of(n) == ISLE_LAN_SEATED && isle_lan_get_carrier(use(n)) == consoles[n].id)
-			found = n;
-	for (int n = 0; n < MAX_CONSOLES; n++)
-		if (status_of(n) == ISLE_LAN_SEATED && !consoles[n].lacks_bundles)
-			CHECK(isle_lan_get_carrier(use(n)) == (found == NOBODY ? 0 : consoles[found].id));
-	return found;
-}
-
-static int the_carrier(void)
-{
-	int found = carrier();
-	CHECK(found != NOBODY);
-	return found;
-}
-
-static void check_nobody_was_dropped(void)
-{
-	for (int n = 0; n < MAX_CONSOLES; n++)
-		CHECK(!consoles[n].lan || consoles[n].leaves == 0);
-}
+enum { SNAPSHOT = 6 };
 
 static void states_go_straight_while_the_air_carries_them(void)
 {

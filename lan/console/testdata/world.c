@@ -370,6 +370,10 @@ static void play_frame(int n)
 		c->next_state = isl_max(c->next_state + c->state_pace, sim_now + c->state_pace / 2);
 		send_state(n);
 	}
+	if (c->talk_pace && sim_now >= c->next_word) {
+		c->next_word += c->talk_pace;
+		send_numbered(n, SMALL_MESSAGE);
+	}
 	if (below(100) < c->chatter) {
 		send_numbered(n, NUMBERED_SIZE + below(below(20) ? 40 : ISL_MAX_MESSAGE - NUMBERED_SIZE + 1));
 		send_plain(n, MAIL, TO_HOST, NUMBERED_SIZE);

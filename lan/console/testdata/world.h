@@ -7,7 +7,7 @@
 #include "platform_sim.h"
 
 enum { SEND_BUFFER = 250, LARGE_DATAGRAM = 700 };
-enum { MAX_CONSOLES = 32, MAX_SEEN = 512, NUMBERED = 9, MAIL = 8, HEADER = 14, NUMBERED_SIZE = HEADER + 4 };
+enum { MAX_CONSOLES = 32, MAX_SEEN = 512, NUMBERED = 9, MAIL = 8, HEADER = 14, NUMBERED_SIZE = HEADER + 4, SMALL_MESSAGE = 32 };
 
 #define STRANGER 0xAC100001U /* an address whose traffic the world counts */
 #define TO_ALL 0U
@@ -35,6 +35,7 @@ typedef struct {
 	int64_t moved_at;
 	unsigned chatter; /* the percentage of frames in which it sends */
 	int64_t state_pace, next_state;
+	int64_t talk_pace, next_word; /* if not 0, it sends a small message to all that often */
 	uint32_t sent;
 	int64_t free_at[MAX_CONSOLES];   /* in microseconds: when its link to each has sent what waits */
 	int64_t held_until[SEND_BUFFER]; /* a ring of the datagrams in its socket that wait for absent machines */

@@ -14,16 +14,20 @@ import (
 type credit struct {
 	required    bool // the other end grants credit; otherwise there is no limit
 	used, limit wire.Credit
-	reserve     int // what may be used beyond limit
+	// leaving lets a member that is closing finish, although the other end has paused.
+	leaving bool
 
 	blockedSince time.Duration // see Link.BlockedSince
 	behind       bool          // see Link.Behind
 }
 
-func (c *credit) available() bool { return !c.required || c.used.Since(c.limit) < c.reserve }
-
-// allowLeaving lets a member that is closing finish, although the other end has paused.
-func (c *credit) allowLeaving() { c.reserve = wire.LeavingCredit }
+func (c *credit) available() bool {
+	reserve := 0
+	if c.leaving {
+		reserve = wire.LeavingCredit
+	}
+	return !c.required || c.used.Since(c.limit) < reserve
+}
 
 // noteWaiting follows each attempt to send.
 func (c *credit) noteWaiting(now time.Duration, hasData bool) {

@@ -1,6 +1,10 @@
 package link
 
-import "github.com/isle-lan/isle-lan/lan/internal/wire"
+import (
+	"slices"
+
+	"github.com/isle-lan/isle-lan/lan/internal/wire"
+)
 
 // Entry is a message or a control to send.
 type Entry struct {
@@ -47,11 +51,12 @@ type lanes struct {
 	// overtakes only between entries, and travels as the main lane.
 	interleave bool
 
-	serial  uint64   // of the newest entry
-	fences  []uint64 // the serials of the queued entries with that order, oldest first
-	served  int64    // of the lane that last had its turn
-	waiting int      // entries, in all lanes
-	backlog int      // of all lanes
+	serial       uint64   // of the newest entry
+	fences       []uint64 // the serials of the queued entries with that order, oldest first
+	served       int64    // of the lane that last had its turn
+	waiting      int      // entries, in all lanes
+	waitingBytes int      // of those, not cut yet
+	backlog      int      // of all lanes
 }
 
 func (s *lanes) add(e Entry) {
@@ -65,12 +70,18 @@ func (s *lanes) add(e Entry) {
 		s.fences = append(s.fences, s.serial)
 	}
 	s.waiting++
+	s.waitingBytes += len(e.Bytes)
 	cost := len(e.Bytes) + wire.EntryCost
 	q.backlog, s.backlog = q.backlog+cost, s.backlog+cost
 }
 
 // hasData reports whether an entry that needs credit is waiting.
 func (s *lanes) hasData() bool { return s.waiting > len(s.all[wire.MembershipLane].entries) }
+
+// anyBegun reports whether an entry is partly cut.
+func (s *lanes) anyBegun() bool {
+	return slices.ContainsFunc(s.all[:], func(q laneQueue) bool { return q.begun })
+}
 
 // next picks the lane to cut a segment from. Membership goes first, and needs
 // neither credit nor room in the flight. The others share by bytes, and one with
@@ -117,6 +128,7 @@ func (s *lanes) cut(lane wire.Lane, size int) wire.Segment {
 		seg.Lane = lane
 	}
 	first.Bytes = first.Bytes[size:]
+	s.waitingBytes -= size
 	if q.begun = len(first.Bytes) > 0; !q.begun {
 		seg.Type = first.Type
 		if first.Order == Fence {

@@ -102,7 +102,7 @@ func (l *Link) Queue(e Entry) {
 	e.Lane = l.laneFor(e.Lane)
 	l.out.lanes.add(e)
 	if e.Order == Last {
-		l.out.credit.allowLeaving()
+		l.out.credit.leaving = true
 	}
 }
 

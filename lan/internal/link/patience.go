@@ -13,8 +13,8 @@ type Strain struct {
 	Slack time.Duration
 	// Burst is how long an ack may wait behind what this member sends to all the others at once.
 	Burst time.Duration
-	// Silent counts the links whose acks are overdue.
-	Silent int
+	// Links counts the member's links, and Silent those whose acks are overdue.
+	Links, Silent int
 	// Thrift slows the tries on a link that does not answer by that factor, if it is above 1.
 	Thrift int
 	// Timeout is the room's, or 0 for the usual. A short one makes a link ask sooner for an ack that is owed.
@@ -22,6 +22,9 @@ type Strain struct {
 	// Air is filled in by the links themselves.
 	Air Air
 }
+
+// crowdedShare is one link's part of crowdedSegments, in a room whose members each have as many links.
+func (s *Strain) crowdedShare() int { return max(crowdedSegments/(s.Links*(s.Links+1)), 1) }
 
 // timeout is the wait for an ack when nothing else hints at loss.
 func (l *Link) timeout() time.Duration {
@@ -53,7 +56,7 @@ func (l *Link) ceiling() time.Duration {
 
 // congested reports whether packets are waiting in a queue, which resends would feed.
 func (l *Link) congested(now time.Duration) bool {
-	return l.cfg.Strain.Air.crowded(now) || l.trip.growing() || l.trip.smoothed+l.cfg.Strain.Slack > hopelessTrip
+	return l.cfg.Strain.Air.Crowded(now) || l.trip.growing() || l.trip.smoothed+l.cfg.Strain.Slack > hopelessTrip
 }
 
 // pingAt is when to ask for an ack if nothing else has by then.

@@ -90,9 +90,9 @@ func (l *Link) writeSegments(now time.Duration, b *wire.Builder, record *sentPac
 			return
 		}
 	}
-	s := &l.out
+	s, gathering := &l.out, l.gathering(now)
 	for s.lanes.waiting > 0 && len(s.segments) < s.window {
-		lane, ok := s.lanes.next(s.credit.available(), s.flight.hasRoom(now, l.trip.base))
+		lane, ok := s.lanes.next(s.credit.available(), !gathering && s.flight.hasRoom(now, l.trip.base))
 		if !ok {
 			break
 		}
@@ -104,6 +104,18 @@ func (l *Link) writeSegments(now time.Duration, b *wire.Builder, record *sentPac
 		s.write(now+l.hold, len(s.segments)-1, b, record)
 	}
 	s.credit.noteWaiting(now, s.lanes.hasData())
+}
+
+// gathering reports whether small messages wait for an ack, so as to share a packet. In crowded air a
+// datagram for each would keep the queue full for good. With a hold they share their carrier's datagrams already.
+func (l *Link) gathering(now time.Duration) bool {
+	strain, s := l.cfg.Strain, &l.out
+	hasItsShare := strain.Links > 0 && len(s.segments) >= strain.crowdedShare()
+	if !hasItsShare || l.hold > 0 || !strain.Air.Crowded(now) {
+		return false
+	}
+	moreMayCome := !s.credit.leaving && !s.lanes.anyBegun()
+	return moreMayCome && s.lanes.waitingBytes < wire.LargestSegment(l.cfg.Budget)
 }
 
 // cut makes the next bytes of a lane the stream's next segment.

@@ -106,6 +106,8 @@ const (
 	minFlight   = 2
 	firstFlight = 32
 	maxFlight   = 64
+	// In crowded air a whole room has about crowdedSegments small ones under way. With their acks they take 802.11g 60 ms.
+	crowdedSegments = 100
 	// maxAwaited bounds the packets remembered until their ack.
 	maxAwaited = 256
 	// maxPacketJump is the largest step forward that a packet number may take.

@@ -13,6 +13,8 @@ type Packet struct {
 	Number wire.PacketNumber
 	Index  uint64 // counted from 0, so it never wraps
 	Frames []byte
+	// HasSegments says that it carries part of the stream.
+	HasSegments bool
 }
 
 // Poll writes the next packet that is due into buf, if there is one.
@@ -44,7 +46,9 @@ func (l *Link) Poll(now time.Duration, buf []byte) (p Packet, due bool) {
 		return Packet{}, false
 	}
 	l.writeReceipt(now, &b)
-	return l.number(now, &b), true
+	p = l.number(now, &b)
+	p.HasSegments = record.segments > 0
+	return p, true
 }
 
 // oweAck has an ack sent at once, except on a link so thin that a packet's headers count.

@@ -87,7 +87,7 @@ func (m *Mesh) sendDue(p *Peer, posting bool) {
 	p.link.SetBudget(m.budget(p))
 	m.setHold(p, posting)
 	p.askedDirect = false
-	hurried := p.link.Backlog() > 0 || p.link.HasLatest()
+	hasValues := p.link.HasLatest()
 	for {
 		if posting && !m.posts.bag.hasRoom() {
 			m.sendPosts()
@@ -102,7 +102,7 @@ func (m *Mesh) sendDue(p *Peer, posting bool) {
 			introduce = false
 		}
 		if posting && len(packet.Frames) <= maxPosted {
-			m.post(p, m.makeDatagram(p, packet), hurried)
+			m.post(p, m.makeDatagram(p, packet), packet.HasSegments || hasValues)
 		} else {
 			m.sendPacket(p, packet)
 		}

@@ -24,7 +24,7 @@ func (s *strainMeter) measure(now, late time.Duration, peers []*Peer) {
 
 	// The harm of a needless resend grows with the number of links that make one.
 	s.Slack = max(s.lag-usualLag, 0) * time.Duration(len(peers)) / 16
-	s.Silent, s.Air.Least = 0, 0
+	s.Links, s.Silent, s.Air.Least = len(peers), 0, 0
 	for _, p := range peers {
 		if least := p.link.LeastTrip(); least > 0 {
 			s.Air.Least = min(cmp.Or(s.Air.Least, least), least)

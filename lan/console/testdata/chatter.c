@@ -1,0 +1,136 @@
+/* chatter NAME: scenarios on one radio channel, with more messages than it could carry if each had a datagram of its own. */
+#include "on_air.h"
+#include "wire.h"
+
+static void start_talking(int count, int64_t pace)
+{
+	for (int n = 0; n < count; n++) {
+		consoles[n].talk_pace = pace;
+		consoles[n].next_word = sim_now + below((unsigned)pace);
+	}
+}
+
+static void check_all_was_said(int count)
+{
+	for (int n = 0; n < count; n++)
+		consoles[n].talk_pace = 0;
+	check_all_delivered(count);
+	check_nobody_was_dropped();
+}
+
+static void a_room_that_wakes_all_at_once_gets_out_of_its_jam(void)
+{
+	on_air(16);
+	for (int n = 0; n < 16; n++, run_for(33))
+		consoles[n].stands = true;
+	run_for(6000);
+	CHECK(carrier() == NOBODY);
+	for (int n = 0; n < 16; n++)
+		consoles[n].stands = false;
+	start_talking(16, 100);
+	run_for(4000);
+	CHECK(ages_over(2000).p99 <= 150);
+	check_all_was_said(16);
+}
+
+static void recover_while_talking(int64_t length, int64_t recovery)
+{
+	on_air(16);
+	start_talking(16, 100);
+	run_for(1000);
+	outage(length);
+	run_for(length + recovery);
+	CHECK(ages_over(2000).p99 <= 150);
+	check_all_was_said(16);
+}
+
+static void a_talkative_room_recovers_from_a_short_outage(void) { recover_while_talking(300, 1000); }
+static void a_talkative_room_recovers_from_a_long_outage(void) { recover_while_talking(2000, 2000); }
+
+static void a_room_too_small_for_bundles_keeps_its_queue_short(void)
+{
+	on_air(5);
+	for (int n = 0; n < 5; n++) {
+		isle_lan_set_prompt(use(n), 1);
+		consoles[n].frame = 1;
+	}
+	start_talking(5, 5);
+	run_for(1000);
+	CHECK(ages_over(2000).p99 <= 150);
+	check_all_was_said(5);
+}
+
+static int speaker;
+static unsigned extra_datagrams;
+
+/* Counts the speaker's datagrams of posts that have no state. */
+static void count_extra_datagrams(isl_address from, isl_address to, isl_bytes datagram)
+{
+	isl_header header;
+	isl_bytes body;
+	isl_reader frames;
+	isl_frame frame;
+	bool posts = false;
+	bool carries = false;
+	(void)to;
+	if (from.ip != consoles[speaker].machine.ip || !isl_parse_header(datagram, &header, &body) || !isl_parse_frames(body, &frames))
+		return;
+	while (isl_next_frame(&frames, &frame)) {
+		posts = posts || frame.type == ISL_FRAME_POST;
+		carries = carries || frame.type == ISL_FRAME_CARRY;
+	}
+	extra_datagrams += posts && !carries;
+}
+
+/* Two carried members send messages that cross on the way. */
+static void converse(int count, int64_t gap)
+{
+	speaker = (the_carrier() + 1) % 16;
+	int other = (speaker + 1) % 16;
+	net.wiretap = count_extra_datagrams;
+	for (int i = 0; i < count; i++, run_for(gap))
+		CHECK(send_numbered(speaker, SMALL_MESSAGE) == ISLE_LAN_OK && send_numbered(other, SMALL_MESSAGE) == ISLE_LAN_OK);
+	printf("%u datagrams for %d messages\n", extra_datagrams, count);
+}
+
+static void posted_messages_leave_at_once_and_their_acks_wait(void)
+{
+	enum { MESSAGES = 25 };
+	on_air(16);
+	converse(MESSAGES, 40);
+	CHECK(extra_datagrams > MESSAGES / 2 && extra_datagrams <= MESSAGES);
+}
+
+static void posted_messages_wait_for_a_state_in_crowded_air(void)
+{
+	on_air(16);
+	outage(300);
+	run_for(400);
+	converse(6, 60);
+	CHECK(extra_datagrams <= 1);
+}
+
+static void messages_before_a_close_do_not_wait_in_crowded_air(void)
+{
+	enum { MEMBERS = 8, MESSAGES = 3 };
+	on_air(MEMBERS);
+	outage(300);
+	run_for(400);
+	for (int i = 0; i < MESSAGES; i++)
+		CHECK(send_numbered(1, SMALL_MESSAGE) == ISLE_LAN_OK);
+	stop(1);
+	run_for(500);
+	CHECK(view(0, 1)->messages == MESSAGES);
+}
+
+static const scenario scenarios[] = {
+	SCENARIO(a_room_that_wakes_all_at_once_gets_out_of_its_jam),
+	SCENARIO(a_talkative_room_recovers_from_a_short_outage),
+	SCENARIO(a_talkative_room_recovers_from_a_long_outage),
+	SCENARIO(a_room_too_small_for_bundles_keeps_its_queue_short),
+	SCENARIO(posted_messages_leave_at_once_and_their_acks_wait),
+	SCENARIO(posted_messages_wait_for_a_state_in_crowded_air),
+	SCENARIO(messages_before_a_close_do_not_wait_in_crowded_air),
+};
+
+int main(int argc, char **argv) { return run_scenario(scenarios, sizeof scenarios / sizeof *scenarios, argc, argv); }
