@@ -32,7 +32,8 @@ func TestASmallRoomOnSharedAirGoesStraightAndFeelsAnOutage(t *testing.T) {
 
 func TestAFullRoomOnSharedAirReportsItsCarrier(t *testing.T) {
 	r, table := runOn80211g(t, 16, 0)
-	if a := r.Air; len(a.Carriers) == 0 || a.Carried < 0.5 || r.LinksBroken > 0 || !strings.Contains(table, "carried by player") {
+	jammed := r.StateAge.P50 > 67 || r.StateAge.P99 > 500 || r.LinksBroken > 0
+	if a := r.Air; len(a.Carriers) == 0 || a.Carried < 0.95 || jammed || !strings.Contains(table, "carried by player") {
 		t.Errorf("got %+v and\n%s", a, table)
 	}
 }

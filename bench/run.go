@@ -13,13 +13,15 @@ import (
 
 const (
 	warmup = time.Second
+	// On shared air the sudden workload jams a large room until it has gone over to bundles.
+	airWarmup = 4 * time.Second
 	// After the workload one member leaves and joins again, this often or this long.
 	rejoins    = 20
 	rejoinTime = time.Second
 )
 
-// Run measures one scenario, which takes about 2 s more than its Duration. An
-// error means that it could not be measured; for broken promises see [Result.Err].
+// Run measures one scenario, which takes about 2 s more than its Duration, or 5 s on shared air.
+// An error means that it could not be measured; for broken promises see [Result.Err].
 func Run(ctx context.Context, s Scenario) (Result, error) {
 	return run(ctx, s, openLoopback, load.Deliver)
 }
@@ -55,11 +57,18 @@ func run(ctx context.Context, s Scenario, open openFunc, deliver deliverFunc) (R
 	return result, ctx.Err()
 }
 
-func (r *room) play(ctx context.Context, players []*load.Player, result *Result) error {
-	start, imp := r.count(), r.scenario.Impairment
+func (s Scenario) warmup() time.Duration {
 	// The first states must have arrived before their age is sampled.
-	travel := (2 * (imp.Delay + imp.Jitter)).Truncate(time.Second)
-	workload := load.Start(ctx, load.Plan{Warmup: warmup + travel, Duration: r.scenario.Duration, Drain: patience, Seed: r.scenario.Seed}, players)
+	travel := (2 * (s.Impairment.Delay + s.Impairment.Jitter)).Truncate(time.Second)
+	if s.sharesAir() {
+		return airWarmup + travel
+	}
+	return warmup + travel
+}
+
+func (r *room) play(ctx context.Context, players []*load.Player, result *Result) error {
+	start := r.count()
+	workload := load.Start(ctx, load.Plan{Warmup: r.scenario.warmup(), Duration: r.scenario.Duration, Drain: patience, Seed: r.scenario.Seed}, players)
 	from, to := workload.Window()
 	load.SleepUntil(ctx, from)
 	before := r.count()

@@ -23,7 +23,7 @@ type Scenario struct {
 	Name string
 	// Players each send 15 states and 10 messages a second to all the others.
 	Players int
-	// Duration is the measured time, after a second of warm-up.
+	// Duration is the measured time, after a second of warm-up, or four on shared air.
 	Duration time.Duration
 	// Seed decides the fate of each datagram, and when each payload is sent.
 	Seed uint64
