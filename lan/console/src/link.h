@@ -64,8 +64,6 @@ typedef struct {
 static inline isl_ms isl_air_trip(const isl_air *air) { return air->trips.middle; }
 /* How long an answer typically waits on its way. */
 static inline isl_ms isl_air_queue(const isl_air *air) { return air->queues.middle; }
-/* Whether packets wait in a queue, or did so a moment ago. Whatever is lost then has overflowed, and sending more would not help. */
-bool isl_crowded(const isl_air *air, isl_ms now);
 /* Takes a link's least round trip, which is 0 before its first. */
 static inline void isl_air_note_least(isl_air *air, isl_ms least) { air->least = air->least && least ? isl_min(air->least, least) : isl_max(air->least, least); }
 /* Many silent links share the rate of a few: each waits this many times as long between tries. */

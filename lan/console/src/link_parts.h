@@ -31,6 +31,8 @@ static inline bool isl_growing(const isl_round_trip *trip) { return isl_smoothed
 bool isl_may_queue(const isl_send_stream *s);
 
 /* link_air.c */
+/* Whether packets wait in a queue, or did so a moment ago. Whatever is lost then has overflowed, and sending more would not help. */
+bool isl_crowded(const isl_air *air, isl_ms now);
 /* Takes something that came so much later than a link without patience would have waited. */
 void isl_note_late(isl_air *air, isl_ms by);
 /* Takes a gap in either direction's packet numbers. */

@@ -211,9 +211,8 @@ bool isl_posting(const isl_mesh *mesh, const isl_peer *peer);
 /* Lets a link do without a carrier that works, but does not reach its member. */
 void isl_exempt_if_unanswered(const isl_mesh *mesh, isl_peer *peer);
 void isl_make_room_to_post(isl_mesh *mesh);
-/* Puts a packet in the bag, which has room. It waits for a state to travel with, unless it has data for the game
- * and the air can spare a datagram for that. */
-void isl_post(isl_mesh *mesh, const isl_peer *to, isl_packet packet, bool has_data);
+/* Puts a packet in the bag, which has room. One that is hurried does not wait for a state. */
+void isl_post(isl_mesh *mesh, const isl_peer *to, isl_packet packet, bool hurried);
 void isl_send_due_posts(isl_mesh *mesh);
 /* Ends being carried. The carrier still passes on what has been waiting for it. */
 void isl_go_straight(isl_mesh *mesh);

@@ -91,10 +91,10 @@ void isl_make_room_to_post(isl_mesh *mesh)
 		send_posts(mesh);
 }
 
-void isl_post(isl_mesh *mesh, const isl_peer *to, isl_packet packet, bool has_data)
+void isl_post(isl_mesh *mesh, const isl_peer *to, isl_packet packet, bool hurried)
 {
 	isl_posts *posts = &mesh->posts;
-	if (has_data && !isl_crowded(&mesh->strain.air, mesh->now))
+	if (hurried)
 		posts->bag_at = mesh->now;
 	else if (isl_frames_size(&posts->bag) == 0)
 		posts->bag_at = mesh->now + post_wait(mesh);

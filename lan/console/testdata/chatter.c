@@ -82,32 +82,18 @@ static void count_extra_datagrams(isl_address from, isl_address to, isl_bytes da
 	extra_datagrams += posts && !carries;
 }
 
-/* Two carried members send messages that cross on the way. */
-static void converse(int count, int64_t gap)
-{
-	speaker = (the_carrier() + 1) % 16;
-	int other = (speaker + 1) % 16;
-	net.wiretap = count_extra_datagrams;
-	for (int i = 0; i < count; i++, run_for(gap))
-		CHECK(send_numbered(speaker, SMALL_MESSAGE) == ISLE_LAN_OK && send_numbered(other, SMALL_MESSAGE) == ISLE_LAN_OK);
-	printf("%u datagrams for %d messages\n", extra_datagrams, count);
-}
-
+/* The messages cross, so each ack is owed while a message is under way. */
 static void posted_messages_leave_at_once_and_their_acks_wait(void)
 {
 	enum { MESSAGES = 25 };
 	on_air(16);
-	converse(MESSAGES, 40);
+	speaker = (the_carrier() + 1) % 16;
+	int other = (the_carrier() + 2) % 16;
+	net.wiretap = count_extra_datagrams;
+	for (int i = 0; i < MESSAGES; i++, run_for(40))
+		CHECK(send_numbered(speaker, SMALL_MESSAGE) == ISLE_LAN_OK && send_numbered(other, SMALL_MESSAGE) == ISLE_LAN_OK);
+	printf("%u datagrams for %d messages\n", extra_datagrams, MESSAGES);
 	CHECK(extra_datagrams > MESSAGES / 2 && extra_datagrams <= MESSAGES);
-}
-
-static void posted_messages_wait_for_a_state_in_crowded_air(void)
-{
-	on_air(16);
-	outage(300);
-	run_for(400);
-	converse(6, 60);
-	CHECK(extra_datagrams <= 1);
 }
 
 static void messages_before_a_close_do_not_wait_in_crowded_air(void)
@@ -129,7 +115,6 @@ static const scenario scenarios[] = {
 	SCENARIO(a_talkative_room_recovers_from_a_long_outage),
 	SCENARIO(a_room_too_small_for_bundles_keeps_its_queue_short),
 	SCENARIO(posted_messages_leave_at_once_and_their_acks_wait),
-	SCENARIO(posted_messages_wait_for_a_state_in_crowded_air),
 	SCENARIO(messages_before_a_close_do_not_wait_in_crowded_air),
 };
 

@@ -69,16 +69,16 @@ func (a *Air) noteLate(by time.Duration) {
 
 func (a *Air) noteLoss() { a.patience = max(a.patience-patienceStep, 0) / 2 }
 
-// Crowded reports whether packets wait in a queue, or did so a moment ago. Whatever is
+// crowded reports whether packets wait in a queue, or did so a moment ago. Whatever is
 // lost then has overflowed, and sending more would not help.
-func (a *Air) Crowded(now time.Duration) bool {
+func (a *Air) crowded(now time.Duration) bool {
 	return a.Queue() > queueDelay || a.outageEnd > 0 && now < a.outageEnd+outageWake
 }
 
 // noteLoss takes a gap in either direction's packet numbers.
 func (l *Link) noteLoss(now time.Duration) {
 	// With a hold, packets take two ways, and the quick ones only seem to leave gaps.
-	if air := &l.cfg.Strain.Air; l.hold == 0 && !air.Crowded(now) {
+	if air := &l.cfg.Strain.Air; l.hold == 0 && !air.crowded(now) {
 		l.lossyUntil = now + lossMemory
 		air.noteLoss()
 	}

@@ -56,7 +56,7 @@ func (l *Link) ceiling() time.Duration {
 
 // congested reports whether packets are waiting in a queue, which resends would feed.
 func (l *Link) congested(now time.Duration) bool {
-	return l.cfg.Strain.Air.Crowded(now) || l.trip.growing() || l.trip.smoothed+l.cfg.Strain.Slack > hopelessTrip
+	return l.cfg.Strain.Air.crowded(now) || l.trip.growing() || l.trip.smoothed+l.cfg.Strain.Slack > hopelessTrip
 }
 
 // pingAt is when to ask for an ack if nothing else has by then.

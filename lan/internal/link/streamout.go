@@ -111,7 +111,7 @@ func (l *Link) writeSegments(now time.Duration, b *wire.Builder, record *sentPac
 func (l *Link) gathering(now time.Duration) bool {
 	strain, s := l.cfg.Strain, &l.out
 	hasItsShare := strain.Links > 0 && len(s.segments) >= strain.crowdedShare()
-	if !hasItsShare || l.hold > 0 || !strain.Air.Crowded(now) {
+	if !hasItsShare || l.hold > 0 || !strain.Air.crowded(now) {
 		return false
 	}
 	moreMayCome := !s.credit.leaving && !s.lanes.anyBegun()

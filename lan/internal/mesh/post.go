@@ -144,14 +144,13 @@ func (m *Mesh) exemptIfUnanswered(p *Peer) {
 	}
 }
 
-// post puts a packet for p in the bag, which has room. It waits for a state to travel with, unless
-// it has data for the game and the air can spare a datagram for that.
-func (m *Mesh) post(p *Peer, packet []byte, hasData bool) {
+// post puts a packet for p in the bag, which has room. One that is hurried does not wait for a state.
+func (m *Mesh) post(p *Peer, packet []byte, hurried bool) {
 	posts := &m.posts
 	if posts.bag.empty() {
 		posts.bagAt = m.now + m.postWait()
 	}
-	if hasData && !m.strain.Air.Crowded(m.now) {
+	if hurried {
 		posts.bagAt = m.now
 	}
 	posts.bag.add(p.ID(), packet)

@@ -73,24 +73,26 @@ func TestARoomTooSmallForBundlesKeepsItsQueueShort(t *testing.T) {
 	w.expectAllDelivered()
 }
 
-// converse has two carried members send each other count messages, which cross on the way.
-// It returns how many datagrams of posts one of them sent without a state.
-func (w *world) converse(count int, gap time.Duration) (extra int) {
+func TestPostedMessagesLeaveAtOnceAndTheirAcksWait(t *testing.T) {
+	const messages = 50
+	w, nodes := onAir(t, 1, 16)
 	carrier := w.carrier()
-	pair := slices.DeleteFunc(w.running(), func(n *node) bool { return n == carrier })
-	a, b := pair[0], pair[1]
+	nodes = slices.DeleteFunc(nodes, func(n *node) bool { return n == carrier })
+	a, b, withoutState := nodes[0], nodes[1], 0
 	w.tap = func(from *node, _ netip.AddrPort, datagram []byte) {
 		if from == a && hasFrame(datagram, wire.FramePost) && !hasFrame(datagram, wire.FrameCarry) {
-			extra++
+			withoutState++
 		}
 	}
-	for range count {
+	for range messages { // they cross, so each ack is owed while a message is under way
 		a.must(a.send(b.id, 32))
 		b.must(b.send(a.id, 32))
-		w.run(gap)
+		w.run(20 * time.Millisecond)
 	}
-	w.tap = nil
-	return extra
+	if withoutState != messages {
+		w.fail("%d datagrams for %d messages", withoutState, messages)
+	}
+	w.expectAllDelivered()
 }
 
 func hasFrame(datagram []byte, t wire.FrameType) bool {
@@ -102,23 +104,4 @@ func hasFrame(datagram []byte, t wire.FrameType) bool {
 		}
 	}
 	return false
-}
-
-func TestPostedMessagesLeaveAtOnceAndTheirAcksWait(t *testing.T) {
-	const messages = 50
-	w, _ := onAir(t, 1, 16)
-	if extra := w.converse(messages, 20*time.Millisecond); extra != messages {
-		w.fail("%d datagrams for %d messages", extra, messages)
-	}
-	w.expectAllDelivered()
-}
-
-func TestPostedMessagesWaitForAStateInCrowdedAir(t *testing.T) {
-	w, _ := onAir(t, 1, 16)
-	w.air.Outage(w.now, 300*time.Millisecond)
-	w.run(400 * time.Millisecond)
-	if extra := w.converse(12, 30*time.Millisecond); extra > 0 {
-		w.fail("messages took %d datagrams of their own", extra)
-	}
-	w.expectAllDelivered()
 }
