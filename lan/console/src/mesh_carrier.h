@@ -124,6 +124,7 @@ typedef struct {
 	uint32_t packet; /* that asked for it */
 	isl_us sent_at, next_at;
 	isl_us interval; /* between slices, smoothed */
+	isl_us pause_owed;    /* what was too short for the clock to time */
 	int64_t datagrams;    /* in the last slice */
 	isl_us datagram_time; /* the air that one takes, smoothed; 0 until a prompt carrier has timed a prompt member */
 } isl_pacer;

@@ -36,7 +36,9 @@ static void note_answer(isl_mesh *mesh, const isl_peer *from)
 	isl_pacer *p = &mesh->pacer;
 	isl_us now = isl_micros(mesh->now);
 	/* Where rounds are short, a pause leaves air to others and costs little age. */
-	isl_us pause = isl_min((now - p->sent_at) / 2, isl_micros(ROUND_PAUSE) / isl_slices(&mesh->carriage));
+	p->pause_owed += isl_min((now - p->sent_at) / 2, isl_micros(ROUND_PAUSE) / isl_slices(&mesh->carriage));
+	isl_us pause = p->pause_owed - p->pause_owed % isl_micros(1);
+	p->pause_owed -= pause;
 	p->next_at = isl_min(p->next_at, isl_max(now + pause, p->sent_at + quickest_slice(mesh)));
 	p->answerer = 0;
 	if (mesh->strain.prompt && !from->link.config.remote_polled && shows_the_air(mesh, from))
