@@ -30,7 +30,7 @@ static bool witnessed_failure(isl_mesh *mesh, isl_peer *carrier)
 {
 	isl_carrier_doubt *d = &mesh->carriage.doubt;
 	if (d->witnessed_at)
-		return mesh->now >= d->witnessed_at + (d->witnessed_at - d->asked_at) / 2;
+		return mesh->now >= d->witnessed_at + isl_max((d->witnessed_at - d->asked_at) / 2, CARRIER_GRACE + mesh->carriage.pace);
 	const isl_peer *witness = isl_find_linked(mesh, d->witness);
 	bool on_the_same_link = witness && witness->linked_at <= d->asked_at;
 	if (on_the_same_link && isl_link_answered_since(&witness->link, d->packet))

@@ -142,6 +142,8 @@ enum {
 	 * It is overdue after CARRIER_SILENCE and two rounds. */
 	BUNDLE_HEARTBEAT = 100,
 	CARRIER_SILENCE = 160,
+	/* Once a witness has answered, the carrier gets this and a round more. An outage may have ended just then, and it has the most to send. */
+	CARRIER_GRACE = 30,
 	/* How long a member that is better placed than the carrier waits to take over. */
 	USURP_TIME = 2000,
 	/* A carrier stops when states sent straight would take under ROOMY_PERCENT of the air for LEAST_CALM.

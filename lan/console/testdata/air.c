@@ -54,6 +54,16 @@ static void the_carriers_death_costs_under_half_a_second_of_states(void)
 	CHECK(ages_over(2000).worst < 500 && carrier() != NOBODY && whole());
 }
 
+/* When an outage ends just after the question, the witness may get the air before the carrier does. */
+static void a_carrier_that_answers_just_after_the_witness_is_not_replaced(void)
+{
+	on_air(16);
+	int first = the_carrier();
+	consoles[first].next_poll = sim_now + 255;
+	for (int i = 0; i < 100; i++, run_for(5))
+		CHECK(carrier() == first);
+}
+
 static void start_wired(int n)
 {
 	start_walking(n);
@@ -294,6 +304,7 @@ static const scenario scenarios[] = {
 	SCENARIO(a_straight_room_recovers_within_a_second_of_an_outage),
 	SCENARIO(a_carried_room_recovers_within_a_second_of_an_outage),
 	SCENARIO(the_carriers_death_costs_under_half_a_second_of_states),
+	SCENARIO(a_carrier_that_answers_just_after_the_witness_is_not_replaced),
 	SCENARIO(a_wired_member_takes_over_as_carrier),
 	SCENARIO(a_carrier_does_not_judge_the_air_by_a_member_on_its_cable),
 	SCENARIO(a_carrier_waits_for_the_acks_of_its_own_message_to_all),

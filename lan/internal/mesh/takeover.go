@@ -48,7 +48,7 @@ func (m *Mesh) witnessedFailure() bool {
 	d, retry := &m.carriage.doubt, 2*outageProbePace*time.Duration(len(m.peers.live))
 	switch {
 	case d.witnessedAt != 0:
-		return m.now >= d.witnessedAt+(d.witnessedAt-d.askedAt)/2
+		return m.now >= d.witnessedAt+max((d.witnessedAt-d.askedAt)/2, carrierGrace+m.carriage.pace)
 	case d.witness != nil && d.witness.link.AnsweredSince(d.askedAt):
 		d.witnessedAt = m.now
 	case d.witness == nil || m.now >= d.askedAt+max(retry, 2*m.strain.Air.Trip()):

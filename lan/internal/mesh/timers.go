@@ -139,6 +139,9 @@ const (
 	// It is overdue after carrierSilence and two rounds.
 	bundleHeartbeat = 100 * time.Millisecond
 	carrierSilence  = 160 * time.Millisecond
+	// Once a witness has answered, the carrier gets carrierGrace and a round more. An outage
+	// may have ended just then, and the carrier has the most to send.
+	carrierGrace = 30 * time.Millisecond
 	// usurpTime is how long a member that is better placed than the carrier waits to take over.
 	usurpTime = 2 * time.Second
 	// A carrier stops when states sent straight would take under roomyPercent of the air

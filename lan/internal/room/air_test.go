@@ -150,6 +150,24 @@ func TestTheCarriersDeathCostsUnderHalfASecondOfStates(t *testing.T) {
 	}
 }
 
+// When an outage ends just after the question, the witness may get the air before the carrier does.
+func TestACarrierThatAnswersJustAfterTheWitnessIsNotReplaced(t *testing.T) {
+	w, _ := onAir(t, 1, 16)
+	carrier, asked := w.carrier(), false
+	w.tap = func(_ *node, to netip.AddrPort, datagram []byte) {
+		asked = asked || to == carrier.addr && carrier.paused() && hasFrame(datagram, wire.FramePing)
+	}
+	carrier.freeze(230 * time.Millisecond)
+	for range 100 {
+		if w.run(5 * time.Millisecond); w.carrier() != carrier {
+			w.fail("the carrier was replaced")
+		}
+	}
+	if !asked {
+		w.fail("nobody doubted it")
+	}
+}
+
 func TestAWiredMemberTakesOverAsCarrier(t *testing.T) {
 	w, _ := onAir(t, 1, 16)
 	wired := w.startWalking(func(c *Config) { c.Wired = true })
