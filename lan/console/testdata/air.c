@@ -162,12 +162,7 @@ static void the_room_goes_back_when_it_can_and_does_not_flap(void)
 static void a_room_whose_players_stand_still_goes_back(void)
 {
 	on_air(16);
-	for (int n = 0; n < 16; n++, run_for(33))
-		consoles[n].stands = true;
-	run_for(6000);
-	CHECK(carrier() == NOBODY);
-	for (int n = 0; n < 16; n++)
-		consoles[n].stands = false;
+	rest_until_straight(16);
 	run_for(3000);
 	CHECK(ages_over(1000).p99 <= 125 && carrier() != NOBODY);
 	check_nobody_was_dropped();

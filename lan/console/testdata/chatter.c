@@ -21,12 +21,7 @@ static void check_all_was_said(int count)
 static void a_room_that_wakes_all_at_once_gets_out_of_its_jam(void)
 {
 	on_air(16);
-	for (int n = 0; n < 16; n++, run_for(33))
-		consoles[n].stands = true;
-	run_for(6000);
-	CHECK(carrier() == NOBODY);
-	for (int n = 0; n < 16; n++)
-		consoles[n].stands = false;
+	rest_until_straight(16);
 	start_talking(16, 100);
 	run_for(4000);
 	CHECK(ages_over(2000).p99 <= 150);

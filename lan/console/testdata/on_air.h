@@ -75,6 +75,17 @@ static inline int the_carrier(void)
 	return found;
 }
 
+/* Everyone stands still until nobody carries, and then walks on at once. */
+static inline void rest_until_straight(int count)
+{
+	for (int n = 0; n < count; n++, run_for(33))
+		consoles[n].stands = true;
+	run_for(6000);
+	CHECK(carrier() == NOBODY);
+	for (int n = 0; n < count; n++)
+		consoles[n].stands = false;
+}
+
 static inline void check_nobody_was_dropped(void)
 {
 	for (int n = 0; n < MAX_CONSOLES; n++)
