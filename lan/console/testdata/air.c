@@ -84,8 +84,7 @@ static void a_carrier_does_not_judge_the_air_by_a_member_on_its_cable(void)
 	on_air(16);
 	for (int n = 16; n < 20; n++, run_for(350)) {
 		start_wired(n);
-		isle_lan_set_prompt(use(n), 1);
-		consoles[n].frame = 1;
+		make_prompt(n);
 	}
 	run_for(5000);
 	int first = the_carrier();
@@ -98,15 +97,8 @@ static unsigned messages_sent;
 
 static void count_messages(isl_address from, isl_address to, isl_bytes datagram)
 {
-	isl_header header;
-	isl_bytes body;
-	isl_reader frames;
-	isl_frame frame;
 	(void)from, (void)to;
-	if (!isl_parse_header(datagram, &header, &body) || !isl_parse_frames(body, &frames))
-		return;
-	while (isl_next_frame(&frames, &frame))
-		messages_sent += frame.type == ISL_FRAME_MESSAGE;
+	messages_sent += count_frames(datagram, ISL_FRAME_MESSAGE);
 }
 
 static void a_carrier_waits_for_the_acks_of_its_own_message_to_all(void)
@@ -115,8 +107,7 @@ static void a_carrier_waits_for_the_acks_of_its_own_message_to_all(void)
 	net.frame_micros = RADIO_G;
 	for (int n = 0; n < MEMBERS; n++, run_for(350)) {
 		start(n, MAX_CONSOLES);
-		isle_lan_set_prompt(use(n), 1);
-		consoles[n].frame = 1;
+		make_prompt(n);
 	}
 	run_for(12000); /* the patience that the joining taught wears off */
 	net.wiretap = count_messages;

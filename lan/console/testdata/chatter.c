@@ -45,10 +45,8 @@ static void a_talkative_room_recovers_from_a_long_outage(void) { recover_while_t
 static void a_room_too_small_for_bundles_keeps_its_queue_short(void)
 {
 	on_air(5);
-	for (int n = 0; n < 5; n++) {
-		isle_lan_set_prompt(use(n), 1);
-		consoles[n].frame = 1;
-	}
+	for (int n = 0; n < 5; n++)
+		make_prompt(n);
 	start_talking(5, 5);
 	run_for(1000);
 	CHECK(ages_over(2000).p99 <= 150);
@@ -61,20 +59,9 @@ static unsigned extra_datagrams;
 /* Counts the speaker's datagrams of posts that have no state. */
 static void count_extra_datagrams(isl_address from, isl_address to, isl_bytes datagram)
 {
-	isl_header header;
-	isl_bytes body;
-	isl_reader frames;
-	isl_frame frame;
-	bool posts = false;
-	bool carries = false;
 	(void)to;
-	if (from.ip != consoles[speaker].machine.ip || !isl_parse_header(datagram, &header, &body) || !isl_parse_frames(body, &frames))
-		return;
-	while (isl_next_frame(&frames, &frame)) {
-		posts = posts || frame.type == ISL_FRAME_POST;
-		carries = carries || frame.type == ISL_FRAME_CARRY;
-	}
-	extra_datagrams += posts && !carries;
+	if (from.ip == consoles[speaker].machine.ip && count_frames(datagram, ISL_FRAME_POST) > 0 && count_frames(datagram, ISL_FRAME_CARRY) == 0)
+		extra_datagrams++;
 }
 
 /* The messages cross, so each ack is owed while a message is under way. */

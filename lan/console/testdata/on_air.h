@@ -3,6 +3,7 @@
 #define ON_AIR_H
 
 #include "scenario.h"
+#include "wire.h"
 
 enum { FRAME = 16, SAMPLE_PACE = 7, OLDEST = 6000 };
 
@@ -84,6 +85,21 @@ static inline void rest_until_straight(int count)
 	CHECK(carrier() == NOBODY);
 	for (int n = 0; n < count; n++)
 		consoles[n].stands = false;
+}
+
+/* How many frames of that type a tapped datagram has. A signal has none. */
+static inline unsigned count_frames(isl_bytes datagram, uint8_t type)
+{
+	isl_header header;
+	isl_bytes body;
+	isl_reader frames;
+	isl_frame frame;
+	unsigned count = 0;
+	if (!isl_parse_header(datagram, &header, &body) || !isl_parse_frames(body, &frames))
+		return 0;
+	while (isl_next_frame(&frames, &frame))
+		count += frame.type == type;
+	return count;
 }
 
 static inline void check_nobody_was_dropped(void)

@@ -165,6 +165,12 @@ isle_lan *use(int n)
 	return consoles[n].lan;
 }
 
+void make_prompt(int n)
+{
+	isle_lan_set_prompt(use(n), 1);
+	consoles[n].frame = 1;
+}
+
 void stop(int n)
 {
 	isle_lan_close(use(n));

@@ -76,6 +76,8 @@ void join(int n);
 void start(int n, unsigned capacity);
 /* Starts 0 to count - 1, so that they are admitted in order. */
 void start_room(int count, unsigned capacity);
+/* It is polled every millisecond from now on, and says so. */
+void make_prompt(int n);
 void stop(int n);
 void crash(int n);
 void cut(int a, int b);

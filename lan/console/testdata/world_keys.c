@@ -98,10 +98,8 @@ isle_lan_result open_with_keys(int n, const isle_lan_config *config)
 	for (uint16_t i = 0; i < LIVE_KEYS; i++)
 		p->live[i] = i;
 	isle_lan_set_listener(c->lan, on_event, p);
-	if (keyed.prompt && n % 2) {
-		isle_lan_set_prompt(c->lan, 1);
-		c->frame = 1;
-	}
+	if (keyed.prompt && n % 2)
+		make_prompt(n);
 	return result;
 }
 
