@@ -86,12 +86,12 @@ void isl_mark_all_resends(isl_send_stream *s)
 static bool is_gathering(const isl_send_stream *s, const isl_link *link, isl_ms now)
 {
 	const isl_strain *strain = link->config.strain;
-	bool has_its_share = strain->links > 0 && isl_in_flight(s) >= isl_max(CROWDED_SEGMENTS / (strain->links * (strain->links + 1)), 1);
-	if (!has_its_share || link->hold || !isl_crowded(&strain->air, now))
+	if (link->hold || !isl_crowded(&strain->air, now))
 		return false;
+	bool has_its_share = strain->links > 0 && isl_in_flight(s) >= isl_max(CROWDED_SEGMENTS / (strain->links * (strain->links + 1)), 1);
 	bool more_may_come = !s->credit.leaving && s->lanes.queues[ISL_MAIN_LANE].offset == 0;
 	size_t waiting_bytes = s->lanes.waiting_cost - isl_queued(&s->lanes, ISL_MAIN_LANE) * ISL_ENTRY_COST;
-	return more_may_come && waiting_bytes < s->largest_segment;
+	return has_its_share && more_may_come && waiting_bytes < s->largest_segment;
 }
 
 static void fill_window(isl_send_stream *s, isl_ms now, bool gathering)

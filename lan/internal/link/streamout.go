@@ -110,12 +110,12 @@ func (l *Link) writeSegments(now time.Duration, b *wire.Builder, record *sentPac
 // datagram for each would keep the queue full for good. With a hold they share their carrier's datagrams already.
 func (l *Link) gathering(now time.Duration) bool {
 	strain, s := l.cfg.Strain, &l.out
-	hasItsShare := strain.Links > 0 && len(s.segments) >= strain.crowdedShare()
-	if !hasItsShare || l.hold > 0 || !strain.Air.crowded(now) {
+	if l.hold > 0 || !strain.Air.crowded(now) {
 		return false
 	}
+	hasItsShare := strain.Links > 0 && len(s.segments) >= strain.crowdedShare()
 	moreMayCome := !s.credit.leaving && !s.lanes.anyBegun()
-	return moreMayCome && s.lanes.waitingBytes < wire.LargestSegment(l.cfg.Budget)
+	return hasItsShare && moreMayCome && s.lanes.waitingBytes < wire.LargestSegment(l.cfg.Budget)
 }
 
 // cut makes the next bytes of a lane the stream's next segment.
