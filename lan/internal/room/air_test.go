@@ -247,6 +247,7 @@ func TestThirtyTwoThatStartAtOnceGetThroughTheAir(t *testing.T) {
 		w.run(w.between(0, 20*time.Millisecond))
 	}
 	w.run(20 * time.Second)
+	w.checkOrder(w.nodes)
 	w.run(fullAirThrift * slowAsk) // a clock that was set in the jam is wrong until its next question
 	w.checkSettled(w.nodes)
 	w.expectAge(time.Second, 200*time.Millisecond) // some of these states are large
